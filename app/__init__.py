@@ -1,0 +1,1 @@
+"""The pipeline, alarms, command line and window."""

@@ -1,0 +1,1 @@
+"""Alarm conditions, their limits, and the engine that raises them on frame time."""

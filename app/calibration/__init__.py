@@ -1,0 +1,1 @@
+"""Calibration sessions, and the files that they make."""

@@ -1,0 +1,73 @@
+"""The monitor, in a window or in the terminal."""
+
+import math
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from app.cli.common import Baud, Calibration, Frequency, Limit, Method, Network, Profile, Rate, Reference
+
+if TYPE_CHECKING:
+    from app.pipeline.launch import Launch
+
+
+def monitor(
+    source: Annotated[str, Argument(help="sim:belt or sim:bench, with /SCENARIO; a port; a pyserial URL; a file.")] = "sim:belt",
+    record: Annotated[Path | None, Option(metavar="FILE", help="Hardware records to your data folder by default.")] = None,
+    no_record: Annotated[bool, Option("--no-record", help="Do not record hardware by default.")] = False,
+    headless: Annotated[bool, Option("--headless", help="No window: print alarms, then a summary.")] = False,
+    seconds: Annotated[float | None, Option(min=0.01, help="Stop this long after the first frame.")] = None,
+    baud: Baud = None,
+    rate: Rate = None,
+    frequency: Frequency = None,
+    method: Method = None,
+    profile: Profile = None,
+    network: Network = None,
+    calibration: Calibration = None,
+    reference: Reference = None,
+    limit: Limit = None,
+) -> None:
+    """Watch a device live, or replay a file."""
+    from app.alarms.limits import parse_limits
+    from app.instruments.interface import Options
+    from app.logs import start_logging
+    from app.pipeline.launch import Launch
+    from app.pipeline.session import Plan
+    from drivers.dialect import Request
+
+    start_logging()
+    launch = Launch(
+        source,
+        Request(rate, baud, frequency_mhz=frequency),
+        Options(profile, network, calibration, reference, method),
+        Plan(record, not no_record, seconds or math.inf, parse_limits(limit or [])),
+    )
+    if headless:
+        return _headless(launch)
+    from app.window import run_window
+
+    run_window(launch)
+
+
+def _headless(launch: Launch) -> None:
+    from app.summary import describe_event, describe_link, describe_summary
+
+    session = launch.start(paced=False, on_event=lambda event: event.kind == "alarm" and print(describe_event(event), flush=True))
+    try:
+        simulated = " (simulated)" * session.source.device.simulated
+        print(f"Monitoring {session.connection.name}{simulated}", session.instrument.notice, sep=". " * bool(session.instrument.notice), flush=True)
+        if session.recorder:
+            print(f"Recording to {session.recorder.path}", flush=True)
+        while session.running:
+            time.sleep(0.05)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        session.close()
+    print(describe_summary(session.analysis.summary()), describe_link(session.source.health, session.skipped), sep="\n")
+    if session.fault:
+        raise ValueError(session.fault)
+    if session.recorder and session.recorder.failure:
+        raise ValueError(f"the recording stopped early: {session.recorder.failure}")

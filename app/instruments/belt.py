@@ -1,0 +1,121 @@
+"""The capacitive belt."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from app.alarms.engine import AlarmEngine
+from app.instruments.choices import Choices, reference_frames
+from app.instruments.interface import Images, Log, Options, check_method
+from app.lungs.imager import Observations
+from app.lungs.watcher import LungWatcher
+from drivers.frames import Frame, Source
+from models.belt.electrode_model import trace
+from models.belt.methods import ALGEBRAIC, NETWORKS, BeltMethod
+from models.belt.networks import NOISIEST
+from models.belt.pairs import usable_pairs
+from models.belt.whitening import MOST_MISSING
+from models.profiles.belt import BeltProfile, pair_order
+
+_LUNG_CONDUCTIVITY = 0.43  # S/m; aeration is the fall in conductivity, as a share of this
+
+
+class Belt:
+    def __init__(self, source: Source, options: Options) -> None:
+        self.device = source.device
+        self._choices = choices = Choices(BeltProfile, "belt32", source, options)
+        self.profile, self.outline, self.electrodes = choices.profile, choices.profile.outline, choices.profile.electrodes
+        self.methods = [name for name in NETWORKS if choices.has_network(name, "belt32")] + list(ALGEBRAIC)
+        self.anatomical = "ringnet" in self.methods
+        own = choices.own_network and options.network and choices.own_network.card.design
+        if not (self.anatomical or own or options.method in ALGEBRAIC):
+            raise ValueError(
+                f"no shipped network fits profile {self.profile.name}: give your own with --network, "
+                "or do without air and fluid findings with --method lbp"
+            )
+        self.default_method = "ringnet" if self.anatomical else "lbp"
+        self.chosen_method = check_method(options.method or own or self.default_method, self.methods)
+        self.floor = 0.025 if self.anatomical else 0.004
+        self._uncalibrated = not (self.device.calibrated or choices.calibration)
+        self.notice = "" if self.anatomical else "No network for this belt: air and fluid are not looked for"
+        if self._uncalibrated:
+            self.notice = "This belt is not calibrated: calibrate it before use"
+        self._network = choices.network("ringnet") if self.anatomical else None
+        self.method, self._reference_image = cache(self._load), cache(self._image_reference)
+        self._reference = reference_frames(options.reference, self.device)
+
+    def setup(self) -> dict[str, Any]:
+        return self._choices.setup(self._network)
+
+    def scale(self, method: str) -> tuple[float, float]:
+        return self.method(method).scale
+
+    def calibrated(self, frames: list[Frame]) -> np.ndarray:
+        readings = np.array([frame.readings for frame in frames])
+        calibration = self._choices.calibration
+        return calibration.apply(readings) if calibration else readings
+
+    def reconstruct(self, frames: list[Frame], method: str) -> Images:
+        images = self._as_images(self._solve(frames, method)[1])
+        if self._reference:
+            images["change"] = images["conductivity"] - self._reference_image(method)
+        return images
+
+    def batch_size(self, method: str) -> int:
+        return 1 if method == "lm" else 64
+
+    def tables(self) -> dict[str, Any]:
+        positions = trace(self.outline, self.electrodes.turns())[0]
+        pairs = self.profile.from_whole(np.array(pair_order(self.electrodes.count)))
+        return {
+            "electrode_xy_mm": np.c_[positions.real, positions.imag],
+            "driven_electrode": pairs[0],
+            "sensing_electrode": pairs[1],
+            "pixel_mm": self.outline.pixel_mm,
+            "profile": self.profile.model_dump_json(),
+            "units": "readings: complex two-electrode mutual capacitance in pF, not voltages; conductivity: S/m; "
+            "permittivity: relative; electrodes count from 0; x is to the patient's left and y ventral",
+        }
+
+    def watcher(self, alarms: AlarmEngine, log: Log) -> LungWatcher:
+        return LungWatcher(self, alarms, log)
+
+    def observe(self, frames: list[Frame]) -> Observations:
+        readings, result = self._solve(frames, self.default_method)
+        aeration = result["conductivity"] / -_LUNG_CONDUCTIVITY
+        if self.anatomical:
+            usable, contact = result["explained"], result["contact"]
+            doubt = "The signal is too noisy or faulty" if result["noise"][-1] >= NOISIEST else "Check the belt: this is no chest that is known"
+        else:
+            _, missing, contact = usable_pairs(readings, self.electrodes.count)
+            usable, doubt = (missing.mean(axis=1) <= MOST_MISSING) & (not self._uncalibrated), "Too many readings are missing"
+        return Observations(
+            aeration=aeration,
+            lung=result.get("lung"),
+            findings=result.get("findings"),
+            areas=result.get("areas"),
+            contact=contact,
+            usable=usable,
+            doubt="The belt is not calibrated" if self._uncalibrated else doubt,
+            newest=self._as_images({key: values[-1:] for key, values in result.items()}),
+        )
+
+    def _load(self, name: str) -> BeltMethod:
+        if name in ALGEBRAIC:
+            return ALGEBRAIC[name](self.profile)
+        return NETWORKS[name](self._network if name == "ringnet" and self._network else self._choices.network(name))
+
+    def _image_reference(self, method: str) -> np.ndarray:
+        return self.outline.to_images(self._solve(self._reference, method)[1]["conductivity"].mean(axis=0))
+
+    def _solve(self, frames: list[Frame], method: str) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        readings = self.profile.to_whole(self.calibrated(frames))
+        result = self.method(method)(readings)
+        if self._uncalibrated and "trusted" in result:
+            result["explained"] = result["trusted"] = np.zeros(len(frames), bool)
+        return readings, result
+
+    def _as_images(self, result: dict[str, np.ndarray]) -> Images:
+        images = {key: self.outline.to_images(result[key]) for key in ("conductivity", "permittivity") if key in result}
+        return images | {key: result[key] for key in ("findings", "trusted") if key in result}

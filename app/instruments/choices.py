@@ -1,0 +1,88 @@
+"""Matching a device to its profile, networks and calibration."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from app.calibration.file import Calibration
+from app.instruments.interface import Options
+from drivers.files import open_file
+from drivers.frames import Device, Frame, Source
+from models.network import WEIGHTS, Network
+from models.profiles import Profile, built_in, load_profile, parse_profile
+
+
+_MOST_REFERENCE_FRAMES = 64
+
+
+def reference_frames(path: Path | None, device: Device) -> list[Frame]:
+    """Frames spread evenly over a reference file."""
+    if not path:
+        return []
+    with closing(open_file(path)) as file:
+        if (file.device.kind, file.device.readings) != (device.kind, device.readings):
+            raise ValueError(f"the reference {path} is from another kind of device")
+        frames: dict[float, Frame] = {}
+        for time_s in np.linspace(0, file.duration_s, _MOST_REFERENCE_FRAMES):
+            file.seek(time_s)
+            frames |= {item.time_s: item for item in file.read(1) or [] if isinstance(item, Frame)}
+    if not frames:
+        raise ValueError(f"the reference {path} has no frames")
+    return list(frames.values())
+
+
+class Choices[P: Profile]:
+    """What the user chose comes first, then what was recorded, then what the device says of itself."""
+
+    def __init__(self, kind: type[P], usual: str, source: Source, options: Options) -> None:
+        device, stored = source.device, source.setup
+        self.own_network = Network(options.network) if options.network else None
+        if options.profile:
+            profile = load_profile(options.profile)
+        elif "profile" in stored:
+            profile = parse_profile(stored["profile"])
+        elif self.own_network and device.profile in ("", self.own_network.card.profile.name):
+            profile = self.own_network.card.profile
+        elif (device.profile or usual) in built_in():
+            profile = load_profile(device.profile or usual)
+        else:
+            raise ValueError(f"the device's profile {device.profile!r} is not built in; give its file with --profile")
+        if not isinstance(profile, kind):
+            raise ValueError(f"profile {profile.name} is for a {profile.kind}, and this is a {device.kind}")
+        if profile.reading_count != device.readings:
+            raise ValueError(
+                f"frames have {device.readings} readings, and profile {profile.name} has "
+                f"{profile.reading_count}; give the right one with --profile"
+            )
+        self.profile: P = profile
+
+        recorded = stored.get("network") or {}
+        if not self.own_network and recorded.get("path") and Path(recorded["path"]).is_file():
+            self.own_network = Network(Path(recorded["path"]))
+        if self.own_network and (differences := profile.differences(self.own_network.card.profile)):
+            raise ValueError(f"{self.own_network.path} was trained for a device with other {', '.join(differences)}")
+
+        self.calibration: Calibration | None = None
+        if options.calibration:
+            self.calibration = Calibration.load(options.calibration)
+            self.calibration.check_fits(device, profile)
+        elif stored.get("calibration"):
+            self.calibration = Calibration.model_validate(stored["calibration"])
+
+    def has_network(self, design: str, trained_for: str) -> bool:
+        own = self.own_network and self.own_network.card.design == design
+        return bool(own) or not self.profile.differences(load_profile(trained_for))
+
+    def network(self, design: str) -> Network:
+        own = self.own_network
+        return own if own and own.card.design == design else Network(WEIGHTS / self.profile.kind / f"{design}.onnx")
+
+    def setup(self, network: Network | None) -> dict[str, Any]:
+        path = str(network.path.resolve()) if network and network is self.own_network else None
+        return {
+            "profile": self.profile.model_dump(mode="json"),
+            "calibration": self.calibration and self.calibration.model_dump(mode="json"),
+            "network": network and {"design": network.card.design, "sha256": network.sha256, "path": path},
+        }

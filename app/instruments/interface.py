@@ -1,0 +1,78 @@
+"""All that the pipeline knows of an instrument."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from app.alarms.engine import AlarmEngine
+from app.alarms.limits import Limits
+from drivers.frames import Device, Event, Frame
+
+type Images = dict[str, np.ndarray]  # the keys of `ringscope reconstruct`, each with a row for each frame
+type Log = Callable[[Event], None]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user chose, in place of what came with the source."""
+
+    profile: str | None = None
+    network: Path | None = None
+    calibration: Path | None = None
+    reference: Path | None = None
+    method: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """The default method's work on one frame."""
+
+    frame: Frame
+    images: Images
+    doubt: str = ""  # why the picture must not be believed
+
+
+class Watcher(Protocol):
+    """Follows the frames of one stream, and gives the alarm engine its verdicts."""
+
+    latest: Result | None
+
+    def watch(self, frames: list[Frame]) -> None: ...
+
+    def notice(self, event: Event) -> None: ...
+
+    def set_limits(self, limits: Limits) -> None: ...
+
+    def summary(self) -> dict[str, Any]: ...
+
+
+class Instrument(Protocol):
+    device: Device
+    methods: list[str]
+    default_method: str  # the one behind measures and alarms
+    chosen_method: str
+    notice: str  # a standing limitation that the user must see
+
+    def setup(self) -> dict[str, Any]:
+        """What a recording must keep in order to give the same results."""
+
+    def reconstruct(self, frames: list[Frame], method: str) -> Images: ...
+
+    def batch_size(self, method: str) -> int:
+        """How many frames it reconstructs in a moment."""
+
+    def calibrated(self, frames: list[Frame]) -> np.ndarray: ...
+
+    def tables(self) -> dict[str, Any]:
+        """What another program needs in order to make sense of the readings: positions, pairs and units."""
+
+    def watcher(self, alarms: AlarmEngine, log: Log) -> Watcher: ...
+
+
+def check_method(method: str, methods: list[str]) -> str:
+    if method.lower() not in methods:
+        raise ValueError(f"no method {method!r} for this device; choose from: {', '.join(methods)}")
+    return method.lower()

@@ -1,0 +1,1 @@
+"""Watching a patient: from lung images to measures, trends and alarm conditions."""

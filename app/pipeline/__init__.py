@@ -1,0 +1,1 @@
+"""The one path that live, simulated, replayed and imported frames all take."""

@@ -1,0 +1,46 @@
+"""Results in words, for the terminal, the log on the screen and the report."""
+
+from typing import Any
+
+from app.alarms.engine import Alarm
+from drivers.frames import Event, LinkHealth
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def describe_alarm(entry: dict[str, Any]) -> str:
+    alarm = Alarm(entry["condition"], entry["start_s"], electrodes=tuple(entry.get("electrodes", ())))
+    return f"{alarm.text} ({entry['condition']}, {entry['priority']} priority)"
+
+
+def describe_event(event: Event) -> str:
+    if event.kind == "alarm":
+        words = f"{'ALARM' if event.detail['end_s'] is None else 'Ended'}: {describe_alarm(event.detail)}"
+    else:
+        details = ", ".join(str(value) if name == "text" else f"{name} {value}" for name, value in event.detail.items() if value is not None)
+        words = event.kind.replace("_", " ").capitalize() + f": {details}" * bool(details)
+    return f"{clock(event.time_s)}  {words}"
+
+
+def describe_link(health: LinkHealth, skipped: int = 0) -> str:
+    counts = {"repeated": health.repeated, "skipped": skipped, "reconnections": health.reconnections}
+    rare = "".join(f" · {count} {name}" for name, count in counts.items() if count)
+    return f"{health.frames} frames · {health.lost} lost · {health.corrupt} corrupt{rare}"
+
+
+def describe_summary(summary: dict[str, Any]) -> str:
+    duration, rate, left = summary["duration_s"], summary["rate_per_min"], summary["left_share"]
+    lines = [f"Frames:  {summary['frames']}" + (", with no times" if duration is None else f" in {duration:.1f} s")]
+    if summary["breaths"] is not None:
+        lines.append(f"Breaths: {summary['breaths']}" + (f", {rate:.1f} a minute" if rate else ""))
+    if left is not None:
+        lines.append(f"Share:   right {1 - left:.0%}, left {left:.0%}")
+    lines += [f"Found:   {text}" for text in summary.get("described", [])]
+    lines.append(f"Alarms:  {len(summary['alarms']) or 'none'}")
+    for entry in summary["alarms"]:
+        end = "the end" if entry["end_s"] is None else clock(entry["end_s"])
+        lines.append(f"  {clock(entry['start_s'])} to {end}  {describe_alarm(entry)}")
+    return "\n".join(lines)

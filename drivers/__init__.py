@@ -1,0 +1,1 @@
+"""Frames from anywhere: serial devices, recordings and other systems' files."""

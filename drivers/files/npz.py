@@ -1,0 +1,56 @@
+"""Frames as NumPy .npz; docs/file-formats.md gives the keys."""
+
+import math
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+from numpy.lib import format as npy
+
+from drivers.files.arrays import ArraySource
+
+LARGEST_COMPRESSED = 4 << 30  # bytes, once unpacked
+
+
+def read_npz(path: Path, rate: float | None) -> ArraySource:
+    try:
+        with np.load(path) as archive:
+            if "readings" not in archive:
+                raise ValueError(f"it has no `readings`, only: {', '.join(archive.files[:12]) or 'nothing'}")
+            known = {"readings", "time_s", "diameter_mm", "frequency_mhz"}
+            arrays = {key: _array(path, archive, key) for key in archive if key in known or key.startswith("aux_")}
+    except (zipfile.BadZipFile, EOFError, TypeError, NotImplementedError, zlib.error) as error:
+        raise ValueError("it is cut short, or no .npz archive") from error
+    readings, time_s = np.atleast_2d(arrays["readings"]), arrays.get("time_s")
+    if time_s is None and rate:
+        time_s = np.arange(len(readings)) / rate
+    geometry = {key: arrays[key] for key in ("frequency_mhz", "diameter_mm") if key in arrays}
+    if readings.dtype.kind in "iuf":
+        raise ValueError(f"`readings` must be complex, not {readings.dtype}")
+    if readings.shape[-1] == 240 and geometry:
+        if len(geometry) < 2:
+            raise ValueError("a bench's scans need both `diameter_mm` and `frequency_mhz`")
+        return ArraySource("bench", readings, time_s, geometry)
+    auxiliary = {key.removeprefix("aux_"): values for key, values in arrays.items() if key.startswith("aux_")}
+    return ArraySource("belt", readings, time_s, auxiliary)
+
+
+def _array(path: Path, archive: np.lib.npyio.NpzFile, key: str) -> np.ndarray:
+    """Large uncompressed arrays are mapped, so that a long file takes no more memory than a short one."""
+    assert archive.zip
+    member = archive.zip.getinfo(f"{key}.npy")
+    with archive.zip.open(member) as file:
+        header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+        shape, fortran, dtype = header(file)
+        skipped = file.tell()
+    if dtype.hasobject:
+        raise ValueError(f"`{key}` holds Python objects, not numbers")
+    if skipped + math.prod(shape) * dtype.itemsize > member.file_size:
+        raise ValueError(f"`{key}` is cut short")
+    if member.compress_type != zipfile.ZIP_STORED or member.file_size < 1 << 28:
+        if member.file_size > LARGEST_COMPRESSED:
+            raise ValueError(f"`{key}` unpacks to more than the limit of 4 GB; save it without compression")
+        return archive[key]
+    name_and_extra = np.fromfile(path, "<u2", 2, offset=member.header_offset + 26).sum(dtype=int)
+    return np.memmap(path, dtype, "r", member.header_offset + 30 + name_and_extra + skipped, shape, "F" if fortran else "C")

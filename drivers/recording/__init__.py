@@ -1,0 +1,1 @@
+"""The .ring format; docs/file-formats.md specifies it."""

@@ -1,0 +1,1 @@
+"""Ringscope's own serial protocol; docs/wire-protocol.md specifies it."""

@@ -1,0 +1,64 @@
+"""The host's side of the wire protocol: the handshake, then the stream of the device's kind."""
+
+from pydantic import ValidationError
+
+from drivers.dialect import Corrupt, DeviceError, Heard, Request, Send
+from drivers.frames import Device
+from drivers.wire.belt import BeltStream
+from drivers.wire.bench import BenchStream
+from drivers.wire.packets import VERSION, Damage, Deframer, Packet, Type
+
+STREAMS: dict[str, type[BeltStream | BenchStream]] = {"belt": BeltStream, "bench": BenchStream}
+
+
+def describe(packet: Packet) -> Device:
+    try:
+        device = Device.model_validate_json(packet.payload)
+    except ValidationError as error:
+        causes = "; ".join(f"{'.'.join(map(str, each['loc']))} {each['msg']}".strip() for each in error.errors())
+        raise DeviceError(f"the device's description is not valid: {causes}") from error
+    if device.kind not in STREAMS:
+        raise DeviceError(f"the wire protocol has no stream for a device of kind {device.kind}")
+    return device
+
+
+class WireDialect:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._deframer = Deframer()
+        self._device: Device | None = None
+        self._stream: BeltStream | BenchStream | None = None
+
+    @property
+    def period_s(self) -> float:
+        return self._stream.period_s if self._stream else 0
+
+    def greet(self) -> bytes:
+        return b"\0" + Packet(Type.HELLO).encode()
+
+    def receive(self, data: bytes) -> list[Heard]:
+        return [heard for packet in self._deframer.feed(data) for heard in self._hear(packet)]
+
+    def instruct(self, request: Request) -> bytes:
+        before, self._request = self._request, request
+        if request.scenario != before.scenario:
+            return Packet(Type.SCENARIO, request.scenario.encode()).encode()
+        return self._start(self._device) if self._device else b""
+
+    def _start(self, device: Device) -> bytes:
+        self._device, self._stream = device, STREAMS[device.kind](device, self._request)
+        return self._stream.instructions()
+
+    def _hear(self, packet: Packet | Damage) -> list[Heard]:
+        match packet:
+            case Damage(cause, start):
+                return [Corrupt(f"{cause}, starting {start.hex(' ')}")]
+            case Packet(version=version) if version != VERSION:
+                raise DeviceError(f"the device speaks protocol version {version}, and Ringscope {VERSION}")
+            case Packet(Type.DESCRIPTION):
+                device = describe(packet)
+                return [device, Send(self._start(device))]
+            case Packet(Type.REPLY, payload) if payload[1:2] != b"\0":
+                reason = payload[2:].decode(errors="replace")
+                raise DeviceError(f"the device refused command 0x{payload[:1].hex()}: {reason!r}")
+        return self._stream.hear(packet) if self._stream else []

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: profiles, solvers, reconstruction methods, measures and scores."""

@@ -1,0 +1,55 @@
+"""From whole frames to one reading for each pair of electrodes, and what those say of each contact."""
+
+from functools import cache
+
+import numpy as np
+
+from models.profiles.belt import as_matrix, both_ways, reciprocal_pairs
+
+OFF_CONTACT = 0.22  # an electrode is off when its readings fall below this share of the others'
+_NEIGHBOURS = np.array([-5, -4, -3, -2, 2, 3, 4, 5])
+
+
+def average_reciprocals(readings: np.ndarray, electrodes: int) -> np.ndarray:
+    """Each pair once; zero where it is missing. A pair that is dead in one direction counts as dead."""
+    usable = np.where(np.abs(readings) < 1e6, readings, 0).astype(np.complex64)  # NaN and infinity fail too
+    there, back = (usable.take(direction, axis=-1) for direction in reciprocal_pairs(electrodes))
+    strengths = np.abs(there), np.abs(back)
+    weaker = np.where(strengths[0] < strengths[1], there, back)
+    return np.where(np.minimum(*strengths) < 0.05 * np.maximum(*strengths), weaker, (there + back) / 2)
+
+
+def contact(pairs: np.ndarray, electrodes: int) -> np.ndarray:
+    """(n, electrodes): the strength of each electrode's readings, as a share of a typical electrode's."""
+    near = np.abs(pairs).take(_near_pairs(electrodes), axis=-1)  # (n, neighbour, electrode)
+    typical = np.sort(near, axis=-1)[..., [int(0.6 * electrodes)]]
+    return np.sort(near / (typical + 1e-12), axis=-2)[..., len(_NEIGHBOURS) // 2 + 1, :]
+
+
+def missing_pairs(pairs: np.ndarray, off: np.ndarray) -> np.ndarray:
+    first, second = np.triu_indices(off.shape[-1], 1)
+    return (pairs == 0) | off.take(first, axis=-1) | off.take(second, axis=-1)
+
+
+def usable_pairs(readings: np.ndarray, electrodes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From whole frames: the pairs, which of them are missing, and each electrode's contact."""
+    pairs = average_reciprocals(readings, electrodes)
+    strength = contact(pairs, electrodes)
+    return pairs, missing_pairs(pairs, strength < OFF_CONTACT), strength
+
+
+def logarithm(pairs: np.ndarray) -> np.ndarray:
+    """Log magnitudes, then phases. In these, gains add and relative noise is the same everywhere."""
+    return np.concatenate([np.log(np.abs(pairs) + 1e-12), np.arctan2(pairs.imag, pairs.real)], axis=-1)
+
+
+@cache
+def pair_index(electrodes: int) -> np.ndarray:
+    """(electrodes, electrodes): the place of each pair."""
+    return as_matrix(both_ways(np.arange(electrodes * (electrodes - 1) // 2), electrodes), electrodes)
+
+
+@cache
+def _near_pairs(electrodes: int) -> np.ndarray:
+    each = np.arange(electrodes)
+    return pair_index(electrodes)[each, (each + _NEIGHBOURS[:, None]) % electrodes]

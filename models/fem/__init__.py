@@ -1,0 +1,1 @@
+"""The finite-element core that every instrument shares."""

@@ -1,0 +1,1 @@
+"""Breaths and measures of ventilation, from past samples only."""

@@ -1,0 +1,39 @@
+"""Device profiles: what a device is like, as a TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from models.profiles.belt import BeltProfile
+
+type Profile = BeltProfile
+
+_FOLDER = Path(__file__).parent
+_LARGEST_FILE = 1 << 20
+
+
+def built_in() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.toml"))}
+
+
+def load_profile(name: str) -> Profile:
+    """A built-in profile by its name, or a file by its path."""
+    path = built_in().get(name.lower(), Path(name))
+    if not path.is_file():
+        raise ValueError(f"{name} is no profile file, nor one of: {', '.join(built_in())}")
+    if path.stat().st_size > _LARGEST_FILE:
+        raise ValueError(f"{name} is too large to be a profile")
+    try:
+        return parse_profile(tomllib.loads(path.read_text("utf-8-sig")))
+    except ValueError as error:
+        raise ValueError(f"profile {name}: {error}") from error
+
+
+def parse_profile(data: object) -> Profile:
+    try:
+        return TypeAdapter(Profile).validate_python(data)
+    except ValidationError as error:
+        causes = (f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}" for cause in error.errors())
+        raise ValueError("; ".join(causes)) from error

@@ -1,0 +1,17 @@
+"""Every network that can be trained, by the kind of device and its name."""
+
+from models.training.loop import Task
+from models.training.paper_belt import Cgan, Classifier, Fcnn, NoisyCgan, NoisyFcnn
+from models.training.ringnet import IdealRingnet, Ringnet
+
+DESIGNS: dict[str, dict[str, type[Task]]] = {
+    "belt": {
+        "ringnet": Ringnet,
+        "ringnet-ideal": IdealRingnet,
+        "fcnn": Fcnn,
+        "fcnn-30db": NoisyFcnn,
+        "cgan": Cgan,
+        "cgan-30db": NoisyCgan,
+        "classifier": Classifier,
+    },
+}

@@ -1,0 +1,120 @@
+"""The training loop that every network shares: seeded, resumable, and on a GPU where there is one."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import nn
+
+from models.shards import DataSet, whole_or_nothing
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+_HALF = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+_CHECKPOINT_S = 30
+
+
+def tensor(array: np.ndarray) -> torch.Tensor:
+    return torch.as_tensor(np.ascontiguousarray(array), device=DEVICE)
+
+
+def mixed_precision() -> torch.autocast:
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=_HALF)
+
+
+class Task(nn.Module):
+    """A network and how it learns. `forward` is the graph that ships."""
+
+    outputs: ClassVar[tuple[str, ...]]
+    batch: ClassVar[int]
+    default_steps: ClassVar[int]
+    weight_bits: ClassVar[int] = 16
+    input_size: int
+
+    def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
+        super().__init__()
+        self.arrays: dict[str, np.ndarray] = {}  # shipped beside the graph
+        self.optimisers: list[torch.optim.Optimizer] = []
+
+    def make_optimisers(self) -> list[torch.optim.Optimizer]:
+        return [torch.optim.AdamW(self.parameters(), 1e-3, fused=True)]
+
+    def loss(self, records: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
+        raise NotImplementedError
+
+    def learn(self, records: np.ndarray, rng: np.random.Generator) -> float:
+        loss = self.loss(records, rng)
+        self.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self.parameters(), 1, foreach=True)
+        for optimiser in self.optimisers:
+            optimiser.step()
+        return loss.item()
+
+    def finish(self, held_out: np.ndarray, rng: np.random.Generator) -> None:
+        """Last adjustments, on frames that training did not see."""
+
+
+class Training:
+    def __init__(self, design: type[Task], data: DataSet, steps: int, seed: int, checkpoint: Path) -> None:
+        torch.manual_seed(seed)
+        torch.set_flush_denormal(True)
+        self.task = design(data, np.random.default_rng(seed)).to(DEVICE)
+        self.task.optimisers = self.task.make_optimisers()
+        self._rates = [(group, group["lr"]) for each in self.task.optimisers for group in each.param_groups]
+        self.data, self.steps, self.seed, self.checkpoint = data, steps, seed, checkpoint
+        self._held_out = min(3000, len(data) // 10)
+        self._identity = [design.__name__, data.manifest.model_dump_json(), len(data), steps, seed]
+        self.step, self.seconds = 0, 0.0
+        if checkpoint.exists():
+            self._resume()
+
+    def run(self) -> Iterator[float]:
+        """Train to the end, yielding each step's loss."""
+        saved = time.monotonic()
+        while self.step < self.steps:
+            started = time.monotonic()
+            rng = np.random.default_rng([self.seed, self.step])
+            torch.manual_seed(int(rng.integers(2**62)))
+            done = self.step / self.steps
+            for group, peak in self._rates:  # warm up, hold, then fall to nothing
+                group["lr"] = peak * min((done + 1e-3) / 0.02, 1, (1 - done) / 0.7)
+            records = self.data[rng.integers(self._held_out, len(self.data), self.task.batch)]
+            loss = self.task.learn(records, rng)
+            self.step += 1
+            self.seconds += time.monotonic() - started
+            if started - saved > _CHECKPOINT_S or self.step == self.steps:
+                self.save()
+                saved = started
+            yield loss
+        with torch.no_grad():
+            self.task.eval().finish(self.data[np.arange(self._held_out)], np.random.default_rng(self.seed))
+
+    def record(self) -> dict[str, object]:
+        return {
+            "recipe": self.data.manifest.recipe,
+            "frames": len(self.data) - self._held_out,
+            "data_seed": self.data.manifest.seed,
+            "seed": self.seed,
+            "steps": self.step,
+            "batch": self.task.batch,
+            "minutes": round(self.seconds / 60, 1),
+            "device": f"{DEVICE.type}, {torch.get_num_threads()} threads",
+            "parameters": sum(parameter.numel() for parameter in self.task.parameters()),
+        }
+
+    def save(self) -> None:
+        states = [part.state_dict() for part in (self.task, *self.task.optimisers)]
+        with whole_or_nothing(self.checkpoint) as scratch:
+            torch.save([self._identity, self.step, self.seconds, states], scratch)
+
+    def _resume(self) -> None:
+        identity, self.step, self.seconds, states = torch.load(self.checkpoint, DEVICE)
+        if identity != self._identity:
+            raise ValueError(f"{self.checkpoint} is from a run with other data or settings; delete it to start anew")
+        for part, state in zip((self.task, *self.task.optimisers), states, strict=True):
+            part.load_state_dict(state)
+        groups = [group for each in self.task.optimisers for group in each.param_groups]
+        self._rates = [(group, peak) for group, (_, peak) in zip(groups, self._rates, strict=True)]

@@ -1,0 +1,1 @@
+"""Phantoms, scenarios, data sets, and virtual devices that speak the wire protocol."""

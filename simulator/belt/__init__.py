@@ -1,0 +1,1 @@
+"""Chests, the way a belt is worn on them, and the virtual belt."""
