@@ -16,11 +16,16 @@ def describe_alarm(entry: dict[str, Any]) -> str:
     return f"{alarm.text} ({entry['condition']}, {entry['priority']} priority)"
 
 
+def describe_detail(event: Event) -> str:
+    stated = {name: f"{value:g}" if type(value) is float else str(value) for name, value in event.detail.items() if value not in (None, "")}
+    return ", ".join(value if name in ("text", "cause", "state") else f"{name} {value}" for name, value in stated.items())
+
+
 def describe_event(event: Event) -> str:
     if event.kind == "alarm":
         words = f"{'ALARM' if event.detail['end_s'] is None else 'Ended'}: {describe_alarm(event.detail)}"
     else:
-        details = ", ".join(str(value) if name == "text" else f"{name} {value}" for name, value in event.detail.items() if value is not None)
+        details = describe_detail(event)
         words = event.kind.replace("_", " ").capitalize() + f": {details}" * bool(details)
     return f"{clock(event.time_s)}  {words}"
 

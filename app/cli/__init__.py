@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from app.cli import devices, files, learning, monitor
+from app.cli import calibrate, devices, files, learning, monitor
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -16,6 +16,8 @@ for command in (
     devices.probe,
     files.reconstruct,
     files.analyse,
+    files.export,
+    calibrate.calibrate,
     learning.dataset,
     learning.train,
 ):

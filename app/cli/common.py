@@ -2,23 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 Profile = Annotated[str | None, Option(metavar="NAME|PATH", help="The device's profile.")]
-Network = Annotated[Path | None, Option(help="A network made by `ringscope train`, in place of the shipped one.")]
-Calibration = Annotated[Path | None, Option(help="A file made by `ringscope calibrate`.")]
 Method = Annotated[str | None, Option(help="The reconstruction method; by default, the device's best.")]
 Baud = Annotated[int | None, Option(min=300, help="For a UART; the frame rate is lowered to fit it.")]
 Rate = Annotated[float | None, Option(min=0.1, max=10_000, help="Frames/s: asked of a device, or of a file that lacks it.")]
 Limit = Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="An alarm limit, such as apnoea=15; may repeat.")]
-Reference = Annotated[Path | None, Option(help="Frames to image the change from; for the bench, a homogeneous phantom's scan.")]
 Frequency = Annotated[float | None, Option(min=0, max=1000, metavar="MHZ", help="The bench's modulation frequency.")]
 Seed = Annotated[int, Option(min=0)]
-Start = Annotated[float, Option(min=0, help="Seconds from the first frame.")]
-End = Annotated[float | None, Option(min=0, help="Seconds from the first frame.")]
 
 
 @contextmanager

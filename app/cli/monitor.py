@@ -7,31 +7,29 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from app.cli.common import Baud, Calibration, Frequency, Limit, Method, Network, Profile, Rate, Reference
+from app.cli.common import Baud, Limit, Method
+from app.cli.inputs import with_inputs
 
 if TYPE_CHECKING:
+    from app.instruments.interface import Options
     from app.pipeline.launch import Launch
 
 
+@with_inputs
 def monitor(
+    options: Options,
     source: Annotated[str, Argument(help="sim:belt or sim:bench, with /SCENARIO; a port; a pyserial URL; a file.")] = "sim:belt",
     record: Annotated[Path | None, Option(metavar="FILE", help="Hardware records to your data folder by default.")] = None,
     no_record: Annotated[bool, Option("--no-record", help="Do not record hardware by default.")] = False,
     headless: Annotated[bool, Option("--headless", help="No window: print alarms, then a summary.")] = False,
     seconds: Annotated[float | None, Option(min=0.01, help="Stop this long after the first frame.")] = None,
+    once: Annotated[bool, Option("--once", help="The bench makes a single scan.")] = False,
     baud: Baud = None,
-    rate: Rate = None,
-    frequency: Frequency = None,
     method: Method = None,
-    profile: Profile = None,
-    network: Network = None,
-    calibration: Calibration = None,
-    reference: Reference = None,
     limit: Limit = None,
 ) -> None:
     """Watch a device live, or replay a file."""
     from app.alarms.limits import parse_limits
-    from app.instruments.interface import Options
     from app.logs import start_logging
     from app.pipeline.launch import Launch
     from app.pipeline.session import Plan
@@ -40,8 +38,8 @@ def monitor(
     start_logging()
     launch = Launch(
         source,
-        Request(rate, baud, frequency_mhz=frequency),
-        Options(profile, network, calibration, reference, method),
+        Request(options.hints.rate, baud, continuous=not once, frequency_mhz=options.hints.frequency),
+        options,
         Plan(record, not no_record, seconds or math.inf, parse_limits(limit or [])),
     )
     if headless:
@@ -60,7 +58,7 @@ def _headless(launch: Launch) -> None:
         print(f"Monitoring {session.connection.name}{simulated}", session.instrument.notice, sep=". " * bool(session.instrument.notice), flush=True)
         if session.recorder:
             print(f"Recording to {session.recorder.path}", flush=True)
-        while session.running:
+        while session.running and not (session.analysis.frames and not launch.request.continuous):
             time.sleep(0.05)
     except KeyboardInterrupt:
         pass

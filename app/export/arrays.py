@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 from scipy.io import savemat
 
-from app.export.destination import destination
+from app.export.destination import Wishes, destination
 from app.instruments.interface import Images
 from app.pipeline.excerpt import Excerpt
 from drivers.frames import Frame
@@ -22,11 +22,12 @@ _LARGEST_MAT_ARRAY = 2**31 - 1024  # bytes, in MATLAB's version 5 format
 
 
 def write_images(excerpt: Excerpt, path: Path, every: int) -> int:
-    return _save(_columns(excerpt, every, readings=False), {}, excerpt, path)
+    with destination(path, excerpt) as scratch:
+        return _save(_columns(excerpt, every, readings=False), {}, scratch)
 
 
-def write_frames_and_images(excerpt: Excerpt, path: Path, every: int) -> int:
-    return _save(_columns(excerpt, every, readings=True), excerpt.instrument.tables(), excerpt, path)
+def write_frames_and_images(excerpt: Excerpt, path: Path, wishes: Wishes) -> int:
+    return _save(_columns(excerpt, wishes.every, readings=True), excerpt.instrument.tables(), path)
 
 
 def _columns(excerpt: Excerpt, every: int, readings: bool) -> Iterator[Images]:
@@ -46,10 +47,10 @@ def _auxiliary(frames: list[Frame]) -> Images:
     }
 
 
-def _save(batches: Iterable[Images], constants: dict[str, Any], excerpt: Excerpt, path: Path) -> int:
+def _save(batches: Iterable[Images], constants: dict[str, Any], path: Path) -> int:
     """Each column spills into a file of its own, so that memory does not grow with the recording."""
     matlab, count = path.suffix.lower() == ".mat", 0
-    with destination(path, excerpt) as scratch, ExitStack() as stack:
+    with ExitStack() as stack:
         spills: dict[str, IO[bytes]] = {}
         for columns in batches:
             count += len(next(iter(columns.values())))
@@ -60,7 +61,7 @@ def _save(batches: Iterable[Images], constants: dict[str, Any], excerpt: Excerpt
                 if matlab and spills[key].tell() > _LARGEST_MAT_ARRAY:
                     raise ValueError("a .mat file holds at most 2 GB of each array: export a shorter span, or .npz")
         layouts = {key: (like.dtype, (count, *like.shape[1:])) for key, like in columns.items()}
-        with scratch.open("wb") as file:
+        with path.open("wb") as file:
             if matlab:
                 arrays = {key: np.memmap(spills[key], dtype, "r", 0, shape) for key, (dtype, shape) in layouts.items()}
                 savemat(file, constants | arrays, oned_as="column", long_field_names=True)

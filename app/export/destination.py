@@ -1,12 +1,20 @@
-"""Where an export goes."""
+"""What the user wants of an export, and where it goes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from app.pipeline.excerpt import Excerpt
 from drivers.recording.reader import SQLITE_MAGIC
 from models.shards import whole_or_nothing
+
+
+@dataclass(frozen=True)
+class Wishes:
+    every: int = 1
+    table: str = "breaths"
+    notes: bool = False
 
 
 @contextmanager

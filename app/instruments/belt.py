@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from app.alarms.engine import AlarmEngine
+from app.calibration.belt import BeltProcedure
 from app.instruments.choices import Choices, reference_frames
-from app.instruments.interface import Images, Log, Options, check_method
+from app.instruments.interface import Images, Log, Options, Scale, check_method
 from app.lungs.imager import Observations
 from app.lungs.watcher import LungWatcher
 from drivers.frames import Frame, Source
@@ -22,6 +23,8 @@ _LUNG_CONDUCTIVITY = 0.43  # S/m; aeration is the fall in conductivity, as a sha
 
 
 class Belt:
+    absolute = True
+
     def __init__(self, source: Source, options: Options) -> None:
         self.device = source.device
         self._choices = choices = Choices(BeltProfile, "belt32", source, options)
@@ -37,24 +40,27 @@ class Belt:
         self.default_method = "ringnet" if self.anatomical else "lbp"
         self.chosen_method = check_method(options.method or own or self.default_method, self.methods)
         self.floor = 0.025 if self.anatomical else 0.004
+        self.calibration = choices.calibration
         self._uncalibrated = not (self.device.calibrated or choices.calibration)
         self.notice = "" if self.anatomical else "No network for this belt: air and fluid are not looked for"
         if self._uncalibrated:
             self.notice = "This belt is not calibrated: calibrate it before use"
         self._network = choices.network("ringnet") if self.anatomical else None
         self.method, self._reference_image = cache(self._load), cache(self._image_reference)
-        self._reference = reference_frames(options.reference, self.device)
+        self._reference = reference_frames(options, self.device)
 
     def setup(self) -> dict[str, Any]:
         return self._choices.setup(self._network)
 
-    def scale(self, method: str) -> tuple[float, float]:
-        return self.method(method).scale
+    def scales(self, method: str, images: Images) -> dict[str, Scale]:
+        return {"conductivity": Scale(*self.method(method).scale, "Conductivity, S/m")}
+
+    def procedure(self) -> BeltProcedure:
+        return BeltProcedure(self.device, self.profile)
 
     def calibrated(self, frames: list[Frame]) -> np.ndarray:
         readings = np.array([frame.readings for frame in frames])
-        calibration = self._choices.calibration
-        return calibration.apply(readings) if calibration else readings
+        return self.calibration.apply(readings) if self.calibration else readings
 
     def reconstruct(self, frames: list[Frame], method: str) -> Images:
         images = self._as_images(self._solve(frames, method)[1])

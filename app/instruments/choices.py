@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from app.calibration import store
 from app.calibration.file import Calibration
 from app.instruments.interface import Options
-from drivers.files import open_file
+from drivers.files import frames_at, open_file
 from drivers.frames import Device, Frame, Source
+from drivers.serial_source import SerialSource
 from models.network import WEIGHTS, Network
 from models.profiles import Profile, built_in, load_profile, parse_profile
 
@@ -17,20 +19,17 @@ from models.profiles import Profile, built_in, load_profile, parse_profile
 _MOST_REFERENCE_FRAMES = 64
 
 
-def reference_frames(path: Path | None, device: Device) -> list[Frame]:
+def reference_frames(options: Options, device: Device) -> list[Frame]:
     """Frames spread evenly over a reference file."""
-    if not path:
+    if not (path := options.reference):
         return []
-    with closing(open_file(path)) as file:
+    with closing(open_file(path, options.hints)) as file:
         if (file.device.kind, file.device.readings) != (device.kind, device.readings):
             raise ValueError(f"the reference {path} is from another kind of device")
-        frames: dict[float, Frame] = {}
-        for time_s in np.linspace(0, file.duration_s, _MOST_REFERENCE_FRAMES):
-            file.seek(time_s)
-            frames |= {item.time_s: item for item in file.read(1) or [] if isinstance(item, Frame)}
+        frames = list(frames_at(file, np.linspace(0, file.duration_s, _MOST_REFERENCE_FRAMES)))
     if not frames:
         raise ValueError(f"the reference {path} has no frames")
-    return list(frames.values())
+    return frames
 
 
 class Choices[P: Profile]:
@@ -65,8 +64,11 @@ class Choices[P: Profile]:
             raise ValueError(f"{self.own_network.path} was trained for a device with other {', '.join(differences)}")
 
         self.calibration: Calibration | None = None
-        if options.calibration:
-            self.calibration = Calibration.load(options.calibration)
+        live = isinstance(source, SerialSource)
+        if options.raw:
+            return
+        if path := options.calibration or (live and store.newest_for(device)):
+            self.calibration = Calibration.load(path)
             self.calibration.check_fits(device, profile)
         elif stored.get("calibration"):
             self.calibration = Calibration.model_validate(stored["calibration"])

@@ -1,7 +1,7 @@
 """All that the pipeline knows of an instrument."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,6 +9,9 @@ import numpy as np
 
 from app.alarms.engine import AlarmEngine
 from app.alarms.limits import Limits
+from app.calibration.file import Calibration
+from app.calibration.procedure import Procedure
+from drivers.files.hints import Hints
 from drivers.frames import Device, Event, Frame
 
 type Images = dict[str, np.ndarray]  # the keys of `ringscope reconstruct`, each with a row for each frame
@@ -24,6 +27,16 @@ class Options:
     calibration: Path | None = None
     reference: Path | None = None
     method: str | None = None
+    hints: Hints = field(default_factory=Hints)
+    raw: bool = False  # apply no calibration: one is about to be made
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    caption: str
+    colours: str = "viridis"
 
 
 @dataclass(frozen=True)
@@ -54,12 +67,18 @@ class Instrument(Protocol):
     methods: list[str]
     default_method: str  # the one behind measures and alarms
     chosen_method: str
+    calibration: Calibration | None
     notice: str  # a standing limitation that the user must see
 
     def setup(self) -> dict[str, Any]:
         """What a recording must keep in order to give the same results."""
 
     def reconstruct(self, frames: list[Frame], method: str) -> Images: ...
+
+    def scales(self, method: str, images: Images) -> dict[str, Scale]:
+        """The images that a picture of a frame shows."""
+
+    def procedure(self) -> Procedure: ...
 
     def batch_size(self, method: str) -> int:
         """How many frames it reconstructs in a moment."""

@@ -51,7 +51,7 @@ class BreathingRules:
         self._breaths: deque[Breath] = deque(maxlen=20)
         self._periods: deque[float] = deque(maxlen=6)
         self._verdicts: dict[str, Verdict] = {}
-        self._paused = False
+        self.paused = False
 
     def forget(self) -> None:
         """The breaths so far no longer speak for the present."""
@@ -61,8 +61,8 @@ class BreathingRules:
 
     def add(self, breath: Breath) -> float | None:
         """Returns the breath's period, unless that spans an apnoea or a break in the signal."""
-        period = None if self._paused else breath.period_s
-        self._paused = False
+        period = None if self.paused else breath.period_s
+        self.paused = False
         self._breaths.append(breath)
         if period:
             self._periods.append(period)
@@ -76,9 +76,9 @@ class BreathingRules:
 
     def verdicts(self, still_s: float) -> dict[str, Verdict]:
         apnoea = still_s >= self.limits.apnoea
-        if apnoea and not self._paused:
+        if apnoea and not self.paused:
             self.forget()
-            self._paused, self._verdicts = True, {"rate_low": False, "rate_high": False}
+            self.paused, self._verdicts = True, {"rate_low": False, "rate_high": False}
         return self._verdicts | {"apnoea": apnoea}
 
     def _lost(self, side: str) -> Verdict:

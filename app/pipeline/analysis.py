@@ -1,5 +1,6 @@
 """Frames and events in; measures and alarms out. It has no threads, no Qt and no clock but the frames'."""
 
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, cast
 
@@ -72,4 +73,6 @@ class Analysis:
                 self.alarms.pause_audio(event.detail["seconds"])
             case "mark" | "peep_step" | "reference":
                 self.marks.append(event)
+            case "note" if self.marks:  # it belongs to the mark before it
+                self.marks[-1] = replace(self.marks[-1], detail=event.detail)
         self.watcher.notice(event)

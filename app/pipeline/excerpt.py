@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from itertools import batched, islice
+from itertools import batched, islice, takewhile
 from pathlib import Path
 from typing import Any
 
 from app.instruments import instrument_for
 from app.instruments.interface import Options
 from app.pipeline.analysis import BATCH, Analysis
-from drivers.files import open_file
+from drivers.files import frames_at, open_file
 from drivers.frames import Frame, Item
 
 
@@ -19,7 +19,6 @@ class Excerpt(AbstractContextManager["Excerpt"]):
         self,
         path: Path,
         options: Options,
-        rate: float | None = None,
         progress: Callable[[float], None] = lambda share: None,
         start_s: float = 0,
         end_s: float = math.inf,
@@ -28,7 +27,7 @@ class Excerpt(AbstractContextManager["Excerpt"]):
         if end_s <= start_s:
             raise ValueError("the end must come after the start")
         self.path, self.options, self.start_s, self.end_s, self._progress = path, options, start_s, end_s, progress
-        self.source = open_file(path, rate)
+        self.source = open_file(path, options.hints)
         try:
             self.instrument = instrument_for(self.source, options)
         except BaseException:
@@ -45,7 +44,18 @@ class Excerpt(AbstractContextManager["Excerpt"]):
             empty = False
             yield list(batch)
         if empty:
-            raise ValueError(f"{self.path} has no frames in that span; its last is at {self.source.duration_s:g} s")
+            raise self.empty()
+
+    def frames_at(self, times: list[float]) -> Iterator[Frame]:
+        done = 0
+        for done, frame in enumerate(takewhile(lambda frame: frame.time_s < self.end_s, frames_at(self.source, times)), 1):
+            yield frame
+            self._progress(done / len(times))
+        if not done:
+            raise self.empty()
+
+    def empty(self) -> ValueError:
+        return ValueError(f"{self.path} has no frames in that span; its last is at {self.source.duration_s:g} s")
 
     def analyse(self, limits: dict[str, Any], prepare: Callable[[Analysis], None] = lambda analysis: None) -> Analysis:
         """From the first frame, whatever the span's start: measures and alarms depend on what went before."""

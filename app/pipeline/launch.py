@@ -17,4 +17,4 @@ class Launch:
 
     def start(self, paced: bool = True, on_event: Log | None = None) -> Session:
         """A file plays in real time if `paced`, and otherwise at full speed."""
-        return Session(connect(self.source, self.request, self.options.profile, paced), self.options, self.plan, on_event)
+        return Session(connect(self.source, self.request, self.options, paced), self.options, self.plan, on_event)

@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from app.alarms.engine import Alarm, logged_alarms
-from drivers.files import FileSource
+from drivers.files import FileSource, frames_at
 from drivers.frames import Event, Frame, Item
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
@@ -76,11 +76,9 @@ class Player:
 
     def _jump(self, target: float) -> list[Item]:
         changes = [event.detail for event in self.file.events if event.kind == "limits" and event.time_s <= target]
-        frames: dict[float, Frame] = {}
-        for time_s in np.arange(max(0, target - _RUN_UP_S), target, _RUN_UP_STEP_S):
-            self.file.seek(time_s)
-            frames |= {item.time_s: item for item in self.file.read(1) or [] if isinstance(item, Frame) and item.time_s < target}
+        run_up = np.arange(max(0, target - _RUN_UP_S), target, _RUN_UP_STEP_S)
+        frames = [frame for frame in frames_at(self.file, run_up) if frame.time_s < target]
         self.file.seek(target)
         self._ahead.clear()
         self.position_s = target
-        return [Event(target, "seek", {"limits": [self.setup.get("limits", {}), *changes][-1]}), *frames.values()]
+        return [Event(target, "seek", {"limits": [self.setup.get("limits", {}), *changes][-1]}), *frames]

@@ -6,13 +6,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_data_path
 
-from drivers.frames import Device, Item
+from drivers.frames import Device, Event, Frame, Item
 from drivers.recording.writer import RecordingWriter
 
 RESERVE_BYTES = 1 << 30  # left free; on a small disk, a twentieth of it
@@ -31,6 +32,7 @@ class Recorder:
     def __init__(self, path: Path, device: Device, setup: dict[str, Any], report: Callable[[str, bool], None]) -> None:
         """`report` is told when an alarm condition begins or ends."""
         self.path, self.failure = path, ""
+        self._origin_s: float | None = None
         self.seconds_left: float | None = None
         self._writer, self._report = RecordingWriter(path, device, setup), report
         self._backlog: deque[Item] = deque()
@@ -56,7 +58,7 @@ class Recorder:
             while True:
                 last = self._closing.wait(_COMMIT_S) or self.failure
                 self._check_disk()
-                self._writer.write([self._backlog.popleft() for _ in range(len(self._backlog))])
+                self._writer.write(self._take(bool(last)))
                 if last:
                     break
         except (sqlite3.Error, OSError) as error:
@@ -64,6 +66,15 @@ class Recorder:
         finally:
             self._backlog.clear()
             self._writer.close()
+
+    def _take(self, last: bool) -> list[Item]:
+        """The backlog, timed from the recording's own first frame, which may come in mid-stream."""
+        if self._origin_s is None:
+            self._origin_s = next((item.time_s for item in self._backlog.copy() if isinstance(item, Frame)), 0 if last else None)
+        if (origin := self._origin_s) is None:
+            return []
+        items = [self._backlog.popleft() for _ in range(len(self._backlog))]
+        return [_shifted(item, origin) for item in items] if origin else items
 
     def _check_disk(self) -> None:
         if not self.path.exists() or (file := self.path.stat()).st_ino != self._identity:
@@ -83,3 +94,12 @@ class Recorder:
             self.failure = cause
             self._report("recording_space_low", False)
             self._report("recording_failed", True)
+
+
+def _shifted(item: Item, origin_s: float) -> Item:
+    def earlier(time_s: float | None) -> Any:
+        return time_s and max(0, round(time_s - origin_s, 6))
+
+    if isinstance(item, Event) and item.kind == "alarm":
+        item = replace(item, detail=item.detail | {key: earlier(item.detail[key]) for key in ("start_s", "end_s")})
+    return replace(item, time_s=earlier(item.time_s))

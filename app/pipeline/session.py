@@ -5,18 +5,19 @@ import math
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from app.alarms.limits import Limits
 from app.instruments import instrument_for
 from app.instruments.interface import Log, Options
 from app.pipeline.analysis import Analysis
 from app.pipeline.recorder import Recorder, default_path
 from app.pipeline.sources import Connection
 from drivers.frames import Event, Frame, Item
+from drivers.recording.writer import OVERVIEW
 
 _STALL_S = 1.2
 _LARGEST_BACKLOG = 512  # frames; beyond this the oldest are skipped, so that alarms stay current
@@ -32,6 +33,7 @@ class Plan:
     record_hardware: bool = True  # into the user's data folder, where no file is named
     seconds: float = math.inf
     limits: dict[str, Any] = field(default_factory=dict)
+    remembered: dict[str, Any] = field(default_factory=dict)  # the window's limits, for a live source
 
 
 class Session:
@@ -39,6 +41,9 @@ class Session:
         """Takes the connection over, and closes it even if this fails."""
         self.connection, self.source, self._plan, self._on_event = connection, connection.source, plan, on_event
         self.skipped, self.fault = 0, ""
+        self.over = False  # the planned seconds have passed
+        self.log: deque[Event] = deque(maxlen=2000)
+        self.tap: Callable[[Frame], None] | None = None  # gets each raw frame
         self.recorder: Recorder | None = None
         self._stopping, self._arrived = threading.Event(), threading.Event()
         self._posted: deque[tuple[str, dict[str, Any]]] = deque()
@@ -47,10 +52,10 @@ class Session:
         try:
             self.instrument = instrument_for(self.source, options)
             if connection.live:
-                self.analysis = Analysis(self.instrument, {"limits": plan.limits}, {}, self._log)
+                self.analysis = Analysis(self.instrument, {"limits": plan.remembered | plan.limits}, {}, self._log)
             else:
                 self.analysis = Analysis(self.instrument, self.source.setup, plan.limits, self._log)
-            self._start_recorder(self.analysis.limits)
+            self._start_recorder()
         except BaseException:
             connection.close()
             raise
@@ -91,21 +96,35 @@ class Session:
             self.recorder.close()
         self.connection.close()
 
-    def _start_recorder(self, limits: Limits) -> None:
-        def report(condition: str, holds: bool) -> None:
-            self.post("condition", **{condition: holds})
+    def record(self, path: Path | None = None) -> Path:
+        """Start recording, unless a recording is going well already."""
+        if self.recorder and not self.recorder.failure:
+            return self.recorder.path
+        limits = self.analysis.limits.model_dump()
+        setup = self.source.setup | self.instrument.setup() | {"limits": limits, "ringscope": version("ringscope")}
+        recorder = Recorder(path or default_path(), self.source.device, setup, self._report)
+        recorder.add(Event(self._now, "alarm", alarm.as_json()) for alarm in list(self.analysis.alarms.active.values()))
+        failed, self.recorder = self.recorder, recorder
+        if failed:
+            failed.close()
+        if "recording_failed" in self.analysis.alarms.active:
+            self._report("recording_failed", False)
+        return recorder.path
 
-        setup = self.source.setup | self.instrument.setup() | {"limits": limits.model_dump(), "ringscope": version("ringscope")}
+    def _start_recorder(self) -> None:
         if self._plan.record:
-            self.recorder = Recorder(self._plan.record, self.source.device, setup, report)
+            self.record(self._plan.record)
         elif self._plan.record_hardware and self.connection.live and not self.source.device.simulated:
             try:
-                self.recorder = Recorder(default_path(), self.source.device, setup, report)
+                self.record()
             except (OSError, ValueError) as error:  # no reason to leave a patient unmonitored
                 logger.warning("Cannot record: %s", error)
-                report("recording_failed", True)
+                self._report("recording_failed", True)
 
-    def _guard(self, work: Any) -> None:
+    def _report(self, condition: str, holds: bool) -> None:
+        self.post("condition", **{condition: holds})
+
+    def _guard(self, work: Callable[[], None]) -> None:
         try:
             work()
         except Exception as error:
@@ -113,25 +132,34 @@ class Session:
             self.fail(f"The {threading.current_thread().name} thread failed: {error}")
 
     def _acquire(self) -> None:
-        live, started, ticked = self.connection.live, time.monotonic(), 0.0
+        live, seconds, health = self.connection.live, self._plan.seconds, self.source.health
+        started, ticked_s = time.monotonic(), 0.0
         try:
-            while not self._stopping.is_set() and (items := self.source.read()) is not None:
-                self._now = max([self.connection.now(), *(item.time_s for item in items[-1:])])
-                over = self._now >= self._plan.seconds + live * _CLOCK_S or any(item.time_s >= self._plan.seconds for item in items[-1:])
-                items = [item for item in items if item.time_s < self._plan.seconds] + self._actions()
-                if self.recorder:
-                    self.recorder.add((item for item in items if not _is_result(item)), wait=not live)
-                if live and self._now - ticked > _CLOCK_S and self.source.health.problem:
-                    ticked = self._now
+            while not self._stopping.is_set() and not self.over and (items := self.source.read()) is not None:
+                newest_s = max((item.time_s for item in items if isinstance(item, Frame)), default=0)
+                self._now = max(self.connection.now(), newest_s or self._now)
+                self.over = newest_s >= seconds or self._now >= seconds + 1
+                items = [item for item in items if item.time_s < seconds] + self._actions()
+                self._pass_on(items, wait=not live)
+                if live and not newest_s and self._now - ticked_s > _CLOCK_S and health.problem:
+                    ticked_s = self._now  # the audio pause runs on through a silence
                     items.append(Event(self._now, "clock"))
                 self._hand_over(items, wait=not live)
-                if self._plan.seconds < math.inf and not self.source.health.frames and time.monotonic() - started > _FIRST_FRAME_S:
-                    self.fail(f"No frame came: {self.source.health.problem or 'the device is idle'}")
-                    break
-                if over:
-                    break
+                if seconds < math.inf and live and not health.frames and time.monotonic() - started > _FIRST_FRAME_S:
+                    self.fail(f"No frame came: {health.problem or 'the device made none'}")
+                    self.over = True
         finally:
             self._stopping.set()
+
+    def _pass_on(self, items: list[Item], wait: bool) -> None:
+        if self.recorder:
+            self.recorder.add((item for item in items if not _is_result(item)), wait)
+        for item in items:
+            if isinstance(item, Frame):
+                if tap := self.tap:
+                    tap(item)
+            elif not _is_result(item) and item.kind != "condition":
+                self._note(item)
 
     def _actions(self) -> list[Item]:
         return [Event(self._now, *self._posted.popleft()) for _ in range(len(self._posted))]
@@ -166,6 +194,11 @@ class Session:
     def _log(self, event: Event) -> None:
         if self.recorder:
             self.recorder.add([event])
+        self._note(event)
+
+    def _note(self, event: Event) -> None:
+        if event.kind != OVERVIEW:
+            self.log.append(event)
         if self._on_event:
             self._on_event(event)
 

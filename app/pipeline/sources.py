@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from app.instruments.interface import Options
 from app.pipeline.player import Player
 from drivers.dialect import Request
 from drivers.files import FileSource, open_file
@@ -33,12 +34,12 @@ class Connection:
             self.server.close()
 
 
-def connect(name: str, request: Request, profile: str | None = None, paced: bool = True) -> Connection:
+def connect(name: str, request: Request, options: Options, paced: bool) -> Connection:
     """`name` is sim:KIND[/SCENARIO][?OPTIONS], a file, a serial port or a pyserial URL."""
     if name.lower().startswith("sim:"):
         parts = urlsplit(name)
         kind, _, scenario = parts.path.partition("/")
-        server = Server(virtual_device(kind.lower(), scenario, profile, dict(parse_qsl(parts.query, True)))).start()
+        server = Server(virtual_device(kind.lower(), scenario, options.profile, dict(parse_qsl(parts.query, True)))).start()
         try:
             return Connection(name, SerialSource(server.url, request), server)
         except BaseException:
@@ -46,6 +47,6 @@ def connect(name: str, request: Request, profile: str | None = None, paced: bool
             raise
     path = Path(name)
     if "://" not in name and (path.is_file() or path.is_dir() or path.suffix.lower() in _FILE_SUFFIXES):
-        file = open_file(path, request.rate)
+        file = open_file(path, options.hints)
         return Connection(path.name, Player(file) if paced else file)
     return Connection(name, SerialSource(name, request))

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.lib import format as npy
 
 from drivers.files.arrays import ArraySource
+from drivers.files.hints import Hints
 
 LARGEST_COMPRESSED = 4 << 30  # bytes, once unpacked
 
 
-def read_npz(path: Path, rate: float | None) -> ArraySource:
+def read_npz(path: Path, hints: Hints) -> ArraySource:
     try:
         with np.load(path) as archive:
             if "readings" not in archive:
@@ -23,8 +24,8 @@ def read_npz(path: Path, rate: float | None) -> ArraySource:
     except (zipfile.BadZipFile, EOFError, TypeError, NotImplementedError, zlib.error) as error:
         raise ValueError("it is cut short, or no .npz archive") from error
     readings, time_s = np.atleast_2d(arrays["readings"]), arrays.get("time_s")
-    if time_s is None and rate:
-        time_s = np.arange(len(readings)) / rate
+    if time_s is None and hints.rate:
+        time_s = np.arange(len(readings)) / hints.rate
     geometry = {key: arrays[key] for key in ("frequency_mhz", "diameter_mm") if key in arrays}
     if readings.dtype.kind in "iuf":
         raise ValueError(f"`readings` must be complex, not {readings.dtype}")

@@ -24,7 +24,7 @@ class BreathDetector:
         self._floor = floor
         self._swings: deque[float] = deque(maxlen=9)
         self._recent: deque[float] = deque(maxlen=round(_MOVEMENT_WINDOW_S / TICK_S))
-        self._usual, self._last_peak_s = 0.0, -float("inf")
+        self.usual_swing, self._last_peak_s = 0.0, -float("inf")
         self.still_s = 0.0  # counts only time with a signal
         self.interrupt()
 
@@ -36,7 +36,7 @@ class BreathDetector:
 
     def add(self, time_s: float, value: float) -> Inspiration | None:
         """An inspiration, as soon as the fall after it is certain."""
-        threshold = max(self._floor, _SMALLEST_MOVEMENT * self._usual)
+        threshold = max(self._floor, _SMALLEST_MOVEMENT * self.usual_swing)
         self._recent.append(value)
         moving = max(self._recent) - min(self._recent) > threshold
         self.still_s = min(self.still_s + TICK_S, _MOVEMENT_WINDOW_S) if moving else self.still_s + TICK_S
@@ -52,8 +52,8 @@ class BreathDetector:
             (start_s, low), (peak_s, high) = self._valley, self._peak
             self._valley, self._peak = (time_s, value), None
             self._swings.append(high - low)
-            self._usual = median(self._swings)
-            if high - low >= _SMALLEST_BREATH * self._usual and peak_s - self._last_peak_s >= _CLOSEST_PEAKS_S:
+            self.usual_swing = median(self._swings)
+            if high - low >= _SMALLEST_BREATH * self.usual_swing and peak_s - self._last_peak_s >= _CLOSEST_PEAKS_S:
                 self._last_peak_s = peak_s
                 return Inspiration(start_s, peak_s)
         return None

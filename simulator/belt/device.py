@@ -26,7 +26,7 @@ class VirtualBelt(Firmware):
             kind="belt",
             readings=profile.reading_count,
             name="Virtual belt",
-            serial=f"SIM-{seed}",
+            serial=f"SIM-BELT-{seed}" + "-RAW" * (not calibrated),
             profile=profile.name,
             max_rate=2000,
             calibrated=calibrated,

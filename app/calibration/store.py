@@ -1,0 +1,26 @@
+"""The user's folder of calibrations. A device that needs one gets the newest made for it."""
+
+import re
+from datetime import UTC
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from app.calibration.file import Calibration
+from drivers.frames import Device
+
+
+def _folder(serial: str) -> Path:
+    return user_data_path("ringscope", appauthor=False) / "calibrations" / (re.sub(r"[^\w-]", "_", serial) or "_")
+
+
+def save(calibration: Calibration, path: Path | None = None) -> Path:
+    if not path:
+        _folder(calibration.serial).mkdir(parents=True, exist_ok=True)
+        path = _folder(calibration.serial) / f"{calibration.created.astimezone(UTC):%Y-%m-%dT%H%M%S}Z.json"
+    calibration.save(path)
+    return path
+
+
+def newest_for(device: Device) -> Path | None:
+    return max(_folder(device.serial).glob("*.json"), default=None) if device.serial and not device.calibrated else None

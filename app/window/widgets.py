@@ -1,0 +1,94 @@
+"""Small parts that every view is built from."""
+
+from collections.abc import Callable, Iterable
+
+import pyqtgraph as pg
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QBoxLayout, QComboBox, QFrame, QLabel, QLayout, QPushButton, QSizePolicy, QWidget
+
+from app.window import theme
+
+type Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # with its stretch; None is a spring
+
+
+def label(text: str = "", role: str = "", elastic: bool = False) -> QLabel:
+    """Always plain text: names and notes come from users and devices. An elastic one never widens the window."""
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    if elastic:
+        made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return made
+
+
+def button(text: str, action: Callable[[], object], key: str = "", checkable: bool = False) -> QPushButton:
+    made = QPushButton(text)
+    made.setCheckable(checkable)
+    made.setAutoDefault(False)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: action())
+    if key:
+        made.setShortcut(key)
+        made.setToolTip(f"Key: {key}")
+    return made
+
+
+def picker(items: Iterable[str], chosen: Callable[[], object]) -> QComboBox:
+    made = QComboBox()
+    made.addItems(items)
+    made.setMaxVisibleItems(40)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    made.activated.connect(lambda: chosen())
+    return made
+
+
+def row(*parts: Part, spacing: int = 8) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing)
+
+
+def column(*parts: Part, spacing: int = 8) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing)
+
+
+def panel(layout: QLayout) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", "panel")
+    layout.setContentsMargins(12, 8, 12, 8)
+    frame.setLayout(layout)
+    return frame
+
+
+def plot(bottom: bool = False, left: bool = False) -> pg.PlotWidget:
+    made = pg.PlotWidget(background=theme.PANEL, enableMenu=False)
+    made.setMouseEnabled(False, False)
+    made.hideButtons()
+    made.setMinimumSize(60, 30)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    for side, shown in (("bottom", bottom), ("left", left)):
+        made.showAxis(side, shown)
+        made.getAxis(side).setPen(theme.LINE)
+        made.getAxis(side).setTextPen(theme.MUTED)
+        made.getAxis(side).enableAutoSIPrefix(False)
+    return made
+
+
+def restyle(widget: QWidget, sheet: str) -> None:
+    if widget.styleSheet() != sheet:  # setting one is slow
+        widget.setStyleSheet(sheet)
+
+
+def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setSpacing(spacing)
+    box.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addWidget(item, stretch)
+    return box
