@@ -43,7 +43,7 @@ def describe_summary(summary: dict[str, Any]) -> str:
         lines.append(f"Breaths: {summary['breaths']}" + (f", {rate:.1f} a minute" if rate else ""))
     if left is not None:
         lines.append(f"Share:   right {1 - left:.0%}, left {left:.0%}")
-    lines += [f"Found:   {text}" for text in summary.get("described", [])]
+    lines += [f"Found:   {each['text']}" for each in summary.get("inclusions", [])]
     lines.append(f"Alarms:  {len(summary['alarms']) or 'none'}")
     for entry in summary["alarms"]:
         end = "the end" if entry["end_s"] is None else clock(entry["end_s"])

@@ -7,6 +7,7 @@ from drivers.frames import Device
 from drivers.timeline import Measurement
 
 DEFAULT_BAUD = 921_600
+DEFAULT_MHZ = 20
 
 
 class DeviceError(ValueError):
@@ -20,7 +21,7 @@ class Request:
     rate: float | None = None
     baud: int | None = None
     scenario: str = ""  # for a simulated device
-    frequency_mhz: float | None = None
+    frequency_mhz: float = DEFAULT_MHZ
     running: bool = True
     continuous: bool = True  # false for a single scan
 

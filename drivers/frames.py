@@ -19,7 +19,7 @@ class Device(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    kind: Literal["belt", "bench", "galvanic"]
+    kind: Literal["belt", "bench"]
     readings: int = Field(ge=1, le=8192)  # in each frame
     name: Name = ""
     serial: Name = ""

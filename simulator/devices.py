@@ -3,8 +3,9 @@
 from pydantic import BaseModel, Field, ValidationError
 
 from models.profiles import load_profile
-from models.profiles.belt import BeltProfile
+from models.profiles.bench import BenchProfile
 from simulator.belt.device import VirtualBelt
+from simulator.bench.device import VirtualBench
 from simulator.firmware import Firmware
 
 USUAL_PROFILES = {"belt": "belt32", "bench": "bench16"}
@@ -28,4 +29,6 @@ def virtual_device(kind: str, scenario: str, profile_name: str | None, options: 
         raise ValueError(f"profile {profile.name} is for a {profile.kind}, not a {kind}")
     if scenario.lower() == "uncalibrated":
         scenario, settings.calibrated = "", False
+    if isinstance(profile, BenchProfile):
+        return VirtualBench(profile, scenario, settings.seed, bool(settings.calibrated))
     return VirtualBelt(profile, scenario, settings.seed, settings.snr, settings.calibrated is not False)

@@ -60,7 +60,7 @@ class AlarmEngine:
         self._changing: dict[str, tuple[Verdict, float]] = {}  # to what, and since when
         self._paused_until = 0.0
 
-    def update(self, time_s: float, verdicts: Mapping[str, Verdict]) -> None:
+    def update(self, time_s: float, verdicts: Mapping[str, Verdict], at_once: bool = False) -> None:
         with self._lock:
             self.now = max(self.now, time_s)
             for name, verdict in verdicts.items():
@@ -71,7 +71,7 @@ class AlarmEngine:
                 wanted, since = self._changing.get(name, (verdict, self.now))
                 since = since if bool(wanted) == bool(verdict) else self.now
                 self._changing[name] = verdict, since
-                if self.now - since >= (CONDITIONS[name].onset_s if verdict else CONDITIONS[name].clear_s):
+                if at_once or self.now - since >= (CONDITIONS[name].onset_s if verdict else CONDITIONS[name].clear_s):
                     self._change(name, verdict)
 
     def acknowledge(self) -> None:

@@ -17,10 +17,12 @@ def _folder(serial: str) -> Path:
 def save(calibration: Calibration, path: Path | None = None) -> Path:
     if not path:
         _folder(calibration.serial).mkdir(parents=True, exist_ok=True)
-        path = _folder(calibration.serial) / f"{calibration.created.astimezone(UTC):%Y-%m-%dT%H%M%S}Z.json"
+        path = _folder(calibration.serial) / f"{calibration.created.astimezone(UTC):%Y-%m-%dT%H%M%S}Z_{calibration.frequency_mhz:g}MHz.json"
     calibration.save(path)
     return path
 
 
-def newest_for(device: Device) -> Path | None:
-    return max(_folder(device.serial).glob("*.json"), default=None) if device.serial and not device.calibrated else None
+def newest_for(device: Device, frequency_mhz: float) -> Path | None:
+    if device.calibrated or not device.serial:
+        return None
+    return max(_folder(device.serial).glob(f"*_{frequency_mhz:g}MHz.json"), default=None)

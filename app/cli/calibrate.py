@@ -1,19 +1,24 @@
 """The calibration session in the terminal."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from app.cli.common import Baud, Frequency, Profile, progress_bar
+from app.cli.common import Baud, progress_bar
+from app.cli.inputs import request_for, with_inputs
 
 if TYPE_CHECKING:
     from app.calibration.procedure import Outcome, Procedure
+    from app.instruments.interface import Options
     from app.pipeline.launch import Launch
 
 
+@with_inputs
 def calibrate(
+    options: Options,
     source: Annotated[list[str], Argument(help="A device; or files, one for each step: a belt's empty, then filled.")],
     out: Annotated[Path | None, Option(help="By default your data folder, from where it is applied by itself.")] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not wait for Enter before each step.")] = False,
@@ -21,24 +26,19 @@ def calibrate(
     conductivity: Annotated[float | None, Option(help="Of that liquid, in S/m.  [default: 1.4]")] = None,
     mua: Annotated[float | None, Option(min=1e-4, help="Of the bench's phantom, in 1/mm; fitted if not given.")] = None,
     musp: Annotated[float | None, Option(min=0.01, help="Likewise.")] = None,
-    frequency: Frequency = None,
     baud: Baud = None,
-    profile: Profile = None,
 ) -> None:
     """Measure each channel's gain and quality, and save a calibration."""
     from app.calibration import store
-    from app.instruments.interface import Options
     from app.pipeline.launch import Launch
     from app.pipeline.session import Plan
-    from drivers.dialect import Request
-    from drivers.files.hints import Hints
 
     if out and (out.exists() or not out.parent.is_dir()):
         raise ValueError(f"{out} exists, and is not overwritten" if out.exists() else f"the folder {out.parent} does not exist")
     given = {"permittivity": permittivity, "conductivity": conductivity, "mua": mua, "musp": musp}
     known = {name: value for name, value in given.items() if value is not None}
-    options = Options(profile, method="lbp", hints=Hints(frequency=frequency), raw=True)
-    launch = Launch(source[0], Request(baud=baud, frequency_mhz=frequency), options, Plan(record_hardware=False))
+    options = replace(options, method="lbp", raw=True)
+    launch = Launch(source[0], request_for(options, baud), options, Plan(record_hardware=False))
     outcome = _from_files(launch, source, known) if Path(source[0]).is_file() else _from_device(launch, known, yes)
     _print(outcome)
     if not outcome.usable:

@@ -14,6 +14,7 @@ from app.cli.common import Frequency, Profile, Rate
 
 if TYPE_CHECKING:
     from app.instruments.interface import Options
+    from drivers.dialect import Request
 
 
 def read_options(
@@ -34,6 +35,13 @@ def read_options(
 
     hints = Hints(rate, frequency, diameter, wavelength, first_deg, clockwise, phase_unit)
     return Options(profile, network, calibration, reference, hints=hints)
+
+
+def request_for(options: Options, baud: int | None, once: bool = False) -> Request:
+    from drivers.dialect import Request
+
+    request = Request(options.hints.rate, baud, continuous=not once)
+    return request if options.hints.frequency is None else replace(request, frequency_mhz=options.hints.frequency)
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:

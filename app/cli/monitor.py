@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from app.cli.common import Baud, Limit, Method
-from app.cli.inputs import with_inputs
+from app.cli.inputs import request_for, with_inputs
 
 if TYPE_CHECKING:
     from app.instruments.interface import Options
@@ -33,12 +33,11 @@ def monitor(
     from app.logs import start_logging
     from app.pipeline.launch import Launch
     from app.pipeline.session import Plan
-    from drivers.dialect import Request
 
     start_logging()
     launch = Launch(
         source,
-        Request(options.hints.rate, baud, continuous=not once, frequency_mhz=options.hints.frequency),
+        request_for(options, baud, once),
         options,
         Plan(record, not no_record, seconds or math.inf, parse_limits(limit or [])),
     )

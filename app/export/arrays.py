@@ -16,6 +16,7 @@ from scipy.io import savemat
 from app.export.destination import Wishes, destination
 from app.instruments.interface import Images
 from app.pipeline.excerpt import Excerpt
+from drivers.files.npz import GEOMETRY_KEYS
 from drivers.frames import Frame
 
 _LARGEST_MAT_ARRAY = 2**31 - 1024  # bytes, in MATLAB's version 5 format
@@ -40,9 +41,8 @@ def _columns(excerpt: Excerpt, every: int, readings: bool) -> Iterator[Images]:
 
 
 def _auxiliary(frames: list[Frame]) -> Images:
-    own_keys = "diameter_mm", "frequency_mhz"
     return {
-        name if name in own_keys else f"aux_{re.sub(r'\W', '_', name, flags=re.ASCII)}": np.array([frame.auxiliary[name] for frame in frames])
+        name if name in GEOMETRY_KEYS else f"aux_{re.sub(r'\W', '_', name, flags=re.ASCII)}": np.array([frame.auxiliary[name] for frame in frames])
         for name in frames[0].auxiliary
     }
 

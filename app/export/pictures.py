@@ -36,7 +36,7 @@ def draw_slice(axes: Axes, image: np.ndarray, scale: Scale, thorax: bool) -> Axe
 
 
 def _colours(scale: Scale) -> str:
-    return {"diverging": "PuOr_r", "tidal": "Blues_r"}.get(scale.colours, scale.colours)
+    return {"tissue": "viridis", "tidal": "Blues_r"}.get(scale.colours, scale.colours)
 
 
 class Sheet:
@@ -52,7 +52,10 @@ class Sheet:
         trusted = images.get("trusted", [True])[0]
         for drawn, (key, scale) in zip(self._drawn, self._scales.items(), strict=False):
             drawn.set(data=images[key][0], cmap=_colours(scale) if trusted else "gray")
-        return "" if trusted else "NOT TRUSTED"
+            if "seen" in images:  # what light did not reach is veiled
+                drawn.set_alpha(np.where(images["seen"][0], 1, 0.3))
+        veiled = "seen" in images and (np.isfinite(images["mua"]) & ~images["seen"]).any()
+        return "(pale: not seen)" * bool(veiled) if trusted else "NOT TRUSTED"
 
 
 def write_snapshot(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:

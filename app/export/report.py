@@ -44,7 +44,7 @@ def write_report(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
         _draw_trends(middle, story, excerpt.start_s, latest.frame.time_s)
     else:
         axes[1].set_visible(not lungs)
-        _write_lines(middle, "Findings in the last frame", watcher.summary().get("described") or ["No breaths" if lungs else "None"])
+        _write_lines(middle, "Findings in the last frame", [each["text"] for each in watcher.summary().get("inclusions", [])] or ["No breaths" if lungs else "Withheld" if latest.doubt else "None"])
 
     alarms = [
         f"{clock(each.start_s)} to {'the end' if each.end_s is None else clock(each.end_s)}  {each.text} ({each.condition.priority.name.lower()})"

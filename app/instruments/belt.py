@@ -23,8 +23,6 @@ _LUNG_CONDUCTIVITY = 0.43  # S/m; aeration is the fall in conductivity, as a sha
 
 
 class Belt:
-    absolute = True
-
     def __init__(self, source: Source, options: Options) -> None:
         self.device = source.device
         self._choices = choices = Choices(BeltProfile, "belt32", source, options)
@@ -53,7 +51,7 @@ class Belt:
         return self._choices.setup(self._network)
 
     def scales(self, method: str, images: Images) -> dict[str, Scale]:
-        return {"conductivity": Scale(*self.method(method).scale, "Conductivity, S/m")}
+        return {"conductivity": Scale(*self.method(method).scale, "Conductivity, S/m", "viridis" if method in ("lbp", "tpinv", "landweber") else "tissue")}
 
     def procedure(self) -> BeltProcedure:
         return BeltProcedure(self.device, self.profile)

@@ -64,10 +64,12 @@ class Choices[P: Profile]:
             raise ValueError(f"{self.own_network.path} was trained for a device with other {', '.join(differences)}")
 
         self.calibration: Calibration | None = None
-        live = isinstance(source, SerialSource)
         if options.raw:
             return
-        if path := options.calibration or (live and store.newest_for(device)):
+        path = options.calibration
+        if isinstance(source, SerialSource):
+            path = path or store.newest_for(device, getattr(profile, "frequency_mhz", source.request.frequency_mhz))
+        if path:
             self.calibration = Calibration.load(path)
             self.calibration.check_fits(device, profile)
         elif stored.get("calibration"):

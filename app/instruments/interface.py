@@ -45,13 +45,14 @@ class Result:
 
     frame: Frame
     images: Images
-    doubt: str = ""  # why the picture must not be believed
+    doubt: str  # why the picture must not be believed; empty if it may be
 
 
 class Watcher(Protocol):
     """Follows the frames of one stream, and gives the alarm engine its verdicts."""
 
-    latest: Result | None
+    @property
+    def latest(self) -> Result | None: ...
 
     def watch(self, frames: list[Frame]) -> None: ...
 

@@ -19,6 +19,7 @@ _PEEP_SETTLING_S = 3
 class WavePoint:
     time_s: float
     levels: np.ndarray  # global, then of each region; NaN at a break
+    extents: np.ndarray  # the share of the lung in each
     auxiliary: np.ndarray
 
 

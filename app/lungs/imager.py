@@ -28,7 +28,6 @@ class LungImager(Protocol):
     outline: Outline
     electrodes: Electrodes
     anatomical: bool  # whether it gives `lung`, `findings` and `areas`
-    absolute: bool  # whether it images conductivity itself, and not only its change
     floor: float  # the smallest swing in mean aeration that is breathing
 
     def observe(self, frames: list[Frame]) -> Observations: ...

@@ -97,7 +97,7 @@ class LungWatcher:
             self._add_breath(breath)
         self._alarms.update(time_s, verdicts | self.breathing.verdicts(self.ventilation.detector.still_s))
         levels = self.ventilation.levels.copy()
-        self.history.waveform.append(WavePoint(time_s, levels, rest.copy()))
+        self.history.waveform.append(WavePoint(time_s, levels, self.ventilation.extents, rest.copy()))
         if round(time_s / TICK_S) % 4 == 0:
             self._log(Event(time_s, OVERVIEW, {"value": float(levels[0])}))
 
@@ -124,7 +124,7 @@ class LungWatcher:
             self._alarms.update(self._last_s, _UNKNOWN)
             self.breath, self.measures = None, {}
             blank = np.full_like(self.ventilation.levels, np.nan)
-            self.history.waveform.append(WavePoint(self._last_s, blank, np.full(len(self._auxiliary), np.nan)))
+            self.history.waveform.append(WavePoint(self._last_s, blank, blank, np.full(len(self._auxiliary), np.nan)))
             self._log(Event(self._last_s, OVERVIEW, {"value": None}))
 
 

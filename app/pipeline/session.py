@@ -80,7 +80,7 @@ class Session:
         if self.fault or (latest and latest.doubt and not self.source.health.problem):
             return self.fault or (latest.doubt if latest else "")
         if silent:
-            return f"No signal: {self.source.health.problem or 'nothing was received'}"
+            return f"No signal: {self.source.health.problem or 'no new frames are coming'}"
         return "" if latest else "Waiting for the first frame"
 
     def fail(self, cause: str) -> None:

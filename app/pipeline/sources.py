@@ -7,12 +7,12 @@ from urllib.parse import parse_qsl, urlsplit
 from app.instruments.interface import Options
 from app.pipeline.player import Player
 from drivers.dialect import Request
-from drivers.files import FileSource, open_file
+from drivers.files import READERS, FileSource, open_file
 from drivers.serial_source import SerialSource
 from simulator.devices import virtual_device
 from simulator.server import Server
 
-_FILE_SUFFIXES = {".ring", ".npz", ".paa", ".snirf", ".get", ".eit", ".mat"}
+_FILE_SUFFIXES = {".ring", ".npz", *READERS}
 
 
 @dataclass

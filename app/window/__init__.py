@@ -28,7 +28,7 @@ def run_window(launch: Launch) -> None:
         try:
             window.attach(window.launch.start())
         except Unstated as unstated:
-            window.commands.ask_about(window.launch, unstated.names)
+            window.commands.ask_about(window.launch, unstated)
         sys.excepthook = lambda kind, error, trace: window.report_failure(error)
         for interrupt in (signal.SIGINT, signal.SIGTERM):
             signal.signal(interrupt, lambda *_: application.exit())

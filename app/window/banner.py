@@ -25,7 +25,7 @@ class Banner(QWidget):
             self.setAccessibleName("; ".join(each.text for each in messages) or quiet_text)
             self.update()
 
-    def sizeHint(self) -> QSize:
+    def minimumSizeHint(self) -> QSize:
         return QSize(400, round(3.4 * self.fontMetrics().height()))
 
     def paintEvent(self, event: QPaintEvent | None) -> None:

@@ -1,11 +1,9 @@
 """The buttons at the top of the window, and the dialogs that they open. None of those blocks an alarm."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog
 
 from app.alarms.limits import Limits
@@ -17,6 +15,7 @@ from app.window.dialogs.export import ExportDialog
 from app.window.dialogs.hints import HintsDialog
 from app.window.dialogs.limits import LimitsDialog
 from app.window.widgets import button
+from drivers.files.hints import Unstated
 from drivers.serial_source import SerialSource
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ class Commands:
         self.mark.setEnabled(live)
         self.record.setEnabled(live)
         self.limits.setEnabled(session.source.device.kind != "bench")
-        self.calibrate.setEnabled(live and session.source.device.kind != "galvanic")
+        self.calibrate.setEnabled(live)
 
     def detach(self) -> None:
         if self.dialog:
@@ -45,12 +44,12 @@ class Commands:
             self.dialog.deleteLater()
             self.dialog = None
 
-    def ask_about(self, launch: Launch, names: list[str]) -> None:
+    def ask_about(self, launch: Launch, unstated: Unstated) -> None:
         def answered(answers: dict[str, Any]) -> None:
             hints = replace(launch.options.hints, **answers)
             self._window.start(replace(launch, options=replace(launch.options, hints=hints)))
 
-        self._show(HintsDialog(self._window, names, answered))
+        self._show(HintsDialog(self._window, unstated, answered))
 
     def _show(self, dialog: QDialog) -> None:
         self.detach()
@@ -88,18 +87,13 @@ class Commands:
                 self._window.tell(f"Cannot record: {error}")
 
     def _calibrate(self) -> None:
-        window = self._window
-        if not (session := window.session):
-            return
-
         def apply(path: Path) -> None:
-            launch = window.launch
-            options, plan = replace(launch.options, calibration=path), replace(launch.plan, record=None)
-            window.tell(f"Saved {path}")
-            if isinstance(source := session.source, SerialSource):
-                window.start(replace(launch, options=options, plan=plan, request=replace(source.request, scenario="")))
+            self._window.tell(f"Saved {path}")
+            self._window.relaunch(request, path)
 
-        self._show(CalibrationDialog(window, session, apply))
+        if (session := self._window.session) and isinstance(session.source, SerialSource):
+            request = session.source.request
+            self._show(CalibrationDialog(self._window, session, apply))
 
     def _choose_file(self) -> None:
         dialog = QFileDialog(self._window, "Open a recording or a file of frames")

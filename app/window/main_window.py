@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent, QShortcut
@@ -15,11 +16,13 @@ from app.logs import log_path
 from app.pipeline.display import Display
 from app.pipeline.launch import Launch
 from app.pipeline.player import Player
+from app.pipeline.recorder import default_path
 from app.pipeline.session import Plan, Session
 from app.settings import load_settings
 from app.summary import clock
 from app.window import theme
 from app.window.banner import Banner
+from app.window.breast.view import BreastView
 from app.window.commands import Commands
 from app.window.jobs import Job
 from app.window.lungs.view import LungView
@@ -32,7 +35,7 @@ from app.window.widgets import button, column, label, row
 from drivers.dialect import Request
 from drivers.files.hints import Unstated
 
-VIEWS: dict[str, Callable[[Session, Display], View]] = {"belt": LungView}
+VIEWS: dict[str, Callable[[Session, Display], View]] = {"belt": LungView, "bench": BreastView}
 
 logger = logging.getLogger(__name__)
 
@@ -87,6 +90,7 @@ class MainWindow(QMainWindow):
     def attach(self, session: Session) -> None:
         self.detach()
         self.view = VIEWS[session.source.device.kind](session, Display(session))
+        self.view.relaunch.connect(self.relaunch)
         self._stage.addWidget(self.view, 1)
         if isinstance(session.source, Player):
             self.replay = ReplayBar(session.source)
@@ -123,13 +127,19 @@ class MainWindow(QMainWindow):
 
         def failed(message: str) -> None:
             if isinstance(job.error, Unstated):
-                self.commands.ask_about(launch, job.error.names)
+                self.commands.ask_about(launch, job.error)
             else:
                 self.tell(message)
 
         if self.session and self.session.connection.live and launch.source == self.launch.source:
             self.detach()  # a port opens only once
         job = Job(self, f"Opening {launch.source}", lambda progress: launch.start(), opened, failed, Session.close)
+
+    def relaunch(self, request: Request, calibration: Path | None = None) -> None:
+        """The same device with another setup, which needs a recording of its own."""
+        was_recording = bool(self.session and self.session.recorder)
+        plan = replace(self.launch.plan, record=default_path() if was_recording else None, remembered=self.settings.limits.model_dump())
+        self.start(Launch(self.launch.source, request, replace(self.launch.options, calibration=calibration), plan))
 
     def post(self, kind: str, **detail: object) -> None:
         if self.session:
@@ -211,6 +221,7 @@ class MainWindow(QMainWindow):
     def _draw_status(self) -> None:
         if session := self.session:
             self.status.draw(session)
+            self.sources.draw()
             self._notice.setText(session.instrument.notice)
             self._notice.setVisible(bool(session.instrument.notice))
             if session.connection.live and self.isVisible():

@@ -17,7 +17,7 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 @dataclass(frozen=True, eq=False)
-class Ring:
+class Rim:
     """Points are x + iy with y up, and the image spans −1 to 1."""
 
     outline: np.ndarray
@@ -26,9 +26,9 @@ class Ring:
 
 
 class SliceView(QWidget):
-    def __init__(self, ring: Ring) -> None:
+    def __init__(self, rim: Rim) -> None:
         super().__init__()
-        self.ring = ring
+        self.rim = rim
         self.image: np.ndarray | None = None
         self.scale, self.doubt = Scale(0, 1, ""), ""
         self.sensor_states: tuple[str, ...] = ()  # "good", "poor", "off" or "active"
@@ -64,7 +64,7 @@ class SliceView(QWidget):
                 painter.drawImage(square, _coloured(shares, "grey" if self.doubt else self.scale.colours))
             if self.hatched is not None:
                 self._hatch(painter, square, self.hatched)
-            key = self.size(), self.scale, self.sensor_states, self.doubt, self.font().pixelSize()
+            key = self.size(), self.rim, self.scale, self.sensor_states, self.doubt, self.font().pixelSize()
             if self._surround[0] != key:
                 self._surround = key, self._draw_surround()
             painter.drawPixmap(0, 0, self._surround[1])
@@ -77,8 +77,8 @@ class SliceView(QWidget):
         return self.fontMetrics().height()
 
     def _geometry(self) -> tuple[QPointF, float]:
-        marked, outline = bool(self.ring.marks), self.ring.outline
-        numbered = len(self.ring.sensors) > 0
+        marked, outline = bool(self.rim.marks), self.rim.outline
+        numbered = len(self.rim.sensors) > 0
         margin = self._line() * (0.4 + 1.5 * numbered + 1.2 * marked)
         height = self.height() - 2.6 * self._line()
         radius = min((self.width() / 2 - margin) / outline.real.max(), (height / 2 - margin) / outline.imag.max())
@@ -96,7 +96,7 @@ class SliceView(QWidget):
         stencil = QPixmap(self.size() * self.devicePixelRatio())
         stencil.setDevicePixelRatio(self.devicePixelRatio())
         stencil.fill(Qt.GlobalColor.transparent)
-        body, outside = QPolygonF([self.point(each) for each in self.ring.outline]), QPainterPath()
+        body, outside = QPolygonF([self.point(each) for each in self.rim.outline]), QPainterPath()
         outside.addRect(QRectF(self.rect()))
         outside.addPolygon(body)
         with QPainter(stencil) as painter:
@@ -113,7 +113,7 @@ class SliceView(QWidget):
         return stencil
 
     def _draw_sensors(self, painter: QPainter) -> None:
-        line, radius, sensors = self._line(), self._geometry()[1], self.ring.sensors
+        line, radius, sensors = self._line(), self._geometry()[1], self.rim.sensors
         colours = {"good": theme.GOOD, "poor": theme.VIOLET, "off": theme.ALARM_COLOURS[theme.Priority.MEDIUM], "active": theme.TEXT}
         for index, sensor in enumerate(sensors):
             state = self.sensor_states[index] if self.sensor_states else ""
@@ -132,10 +132,10 @@ class SliceView(QWidget):
 
     def _draw_marks(self, painter: QPainter, body: QRectF) -> None:
         line = self._line()
-        gap, middle = line * (2.3 if len(self.ring.sensors) else 0.8), body.center()
+        gap, middle = line * (2.3 if len(self.rim.sensors) else 0.8), body.center()
         places = (middle.x(), body.top() - gap), (body.right() + gap, middle.y()), (middle.x(), body.bottom() + gap), (body.left() - gap, middle.y())
-        for text, (x, y) in zip(self.ring.marks, places, strict=False):
-            large = len(text) == 1 and len(self.ring.sensors) > 0
+        for text, (x, y) in zip(self.rim.marks, places, strict=False):
+            large = len(text) == 1 and len(self.rim.sensors) > 0
             _write(painter, QRectF(x - 4 * line, y - line, 8 * line, 2 * line), text, theme.TEXT, 1.7 if large else 1)
 
     def _draw_scale(self, painter: QPainter) -> None:

@@ -38,9 +38,15 @@ class SourceBar(QWidget):
         self.source.setEditText(session.connection.name)
         self.scenario.clear()
         self.scenario.addItems([name.replace("_", " ") for name in device.scenarios])
-        self.scenario.setCurrentText(device.scenario.replace("_", " "))
         for part in self.scenario, self._caption:
             part.setVisible(live and bool(device.scenarios))
+
+    def draw(self) -> None:
+        """A calibration also changes the scenario."""
+        if self._session and isinstance(source := self._session.source, SerialSource):
+            playing = (source.request.scenario or source.device.scenario).replace("_", " ")
+            if playing != self.scenario.currentText():
+                self.scenario.setCurrentText(playing)
 
     def _play(self) -> None:
         if self._session and isinstance(source := self._session.source, SerialSource):

@@ -15,7 +15,9 @@ ALARM_COLOURS = {Priority.HIGH: "#e0242f", Priority.MEDIUM: "#ffd21f", Priority.
 ALARM_TEXT = {Priority.HIGH: "#ffffff", Priority.MEDIUM: "#000000", Priority.LOW: "#000000"}
 ALARM_SIGNS = {Priority.HIGH: "!!!", Priority.MEDIUM: "!!", Priority.LOW: "!"}
 
+_STOPS = {"tissue": [0, 0.05, 0.2, 0.35, 0.5, 0.72, 1]}  # steep at first, so that air stands out from fat
 _RAMPS = {
+    "tissue": ["#000000", "#40206a", "#3b559b", "#2b87a0", "#2fb28a", "#a0d94a", "#fdf0a0"],
     "tidal": ["#05070c", "#12307a", "#2f7be0", "#a9d3ff", "#ffffff"],
     "diverging": ["#cfe8ff", "#3d8bf0", "#14305e", "#0d1016", "#5c3210", "#ec8a23", "#ffe6c2"],
     "gain": ["#ffe6c2", "#ec8a23", "#5c3210", "#0d1016", "#14305e", "#3d8bf0", "#cfe8ff"],
@@ -26,7 +28,7 @@ _RAMPS = {
 @cache
 def colour_table(name: str) -> np.ndarray:
     """256 colours, as QImage's RGB32."""
-    ramp = pg.ColorMap(None, _RAMPS[name]) if name in _RAMPS else pg.colormap.get(name)
+    ramp = pg.ColorMap(_STOPS.get(name), _RAMPS[name]) if name in _RAMPS else pg.colormap.get(name)
     return (ramp.getLookupTable(nPts=256, alpha=False) @ [1 << 16, 1 << 8, 1] + (255 << 24)).astype(np.uint32)
 
 

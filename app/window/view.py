@@ -1,16 +1,20 @@
 """What the main window asks of an instrument's view."""
 
+from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from app.alarms.engine import Alarm
 from app.pipeline.display import Display
 from app.pipeline.session import Session
 from app.window.widgets import label, picker, row
+from drivers.dialect import Request
 
 NO_COMPARISON = "none"
 
 
 class View(QWidget):
+    relaunch = pyqtSignal(Request)
+
     def __init__(self, session: Session, display: Display) -> None:
         super().__init__()
         self.session, self.display, self.frozen = session, display, False

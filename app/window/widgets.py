@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import pyqtgraph as pg
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QBoxLayout, QComboBox, QFrame, QLabel, QLayout, QPushButton, QSizePolicy, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QComboBox, QFrame, QLabel, QLayout, QPushButton, QSizePolicy, QTabWidget, QWidget
 
 from app.window import theme
 
@@ -57,6 +57,13 @@ def panel(layout: QLayout) -> QFrame:
     layout.setContentsMargins(12, 8, 12, 8)
     frame.setLayout(layout)
     return frame
+
+
+def tabs(pages: dict[str, QWidget]) -> QTabWidget:
+    made = QTabWidget()
+    for title, page in pages.items():
+        made.addTab(page, title)
+    return made
 
 
 def plot(bottom: bool = False, left: bool = False) -> pg.PlotWidget:

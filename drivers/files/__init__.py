@@ -6,8 +6,12 @@ from pathlib import Path
 from drivers.files.arrays import ArraySource
 from drivers.files.hints import Hints, Unstated
 from drivers.files.npz import read_npz
+from drivers.files.paa import read_paa
+from drivers.files.snirf import read_snirf
 from drivers.frames import Frame
 from drivers.recording.reader import SQLITE_MAGIC, Recording
+
+READERS = {".paa": read_paa, ".snirf": read_snirf}
 
 type FileSource = Recording | ArraySource
 
@@ -22,7 +26,9 @@ def open_file(path: Path, hints: Hints) -> FileSource:
     try:
         if start.startswith(b"PK"):
             return read_npz(path, hints)
-        raise ValueError("it is no recording, nor an .npz archive")
+        if reader := READERS.get(path.suffix.lower()):
+            return reader(path, hints)
+        raise ValueError(f"it is no recording, nor an .npz archive, nor one of: {' '.join(READERS)}")
     except Unstated:
         raise
     except ValueError as error:

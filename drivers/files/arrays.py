@@ -20,7 +20,7 @@ class ArraySource:
         readings: np.ndarray,
         time_s: np.ndarray | None,
         auxiliary: Mapping[str, np.ndarray] | None = None,
-        setup: dict[str, Any] | None = None,
+        calibrated: bool = True,
     ) -> None:
         if readings.ndim != 2 or not readings.size or readings.dtype.kind not in "iufc":
             raise ValueError(f"readings must be numbers of shape (frames, channels), not {readings.dtype} {readings.shape}")
@@ -34,8 +34,8 @@ class ArraySource:
         self._times = times - times[0]
         self._silence_s = max(_SILENCE_S, 3 * np.median(np.diff(times))) if self.count > 1 and kind != "bench" else np.inf
         channels = tuple(Auxiliary(name=name) for name in self._auxiliary)
-        self.device = Device.model_validate({"kind": kind, "readings": readings.shape[1], "auxiliary": channels})
-        self.setup = {**(setup or {}), "timed": time_s is not None}
+        self.device = Device.model_validate({"kind": kind, "readings": readings.shape[1], "auxiliary": channels, "calibrated": calibrated})
+        self.setup: dict[str, Any] = {"timed": time_s is not None}
         self.health, self.duration_s = LinkHealth(), float(self._times[-1])
         self.events: list[Event] = []
         self._next = 0

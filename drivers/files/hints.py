@@ -23,7 +23,7 @@ class Hints:
 
 
 class Unstated(ValueError):
-    def __init__(self, names: list[str]) -> None:
+    def __init__(self, names: list[str], remark: str = "") -> None:
         flags = ("--clockwise or --anticlockwise" if name == "clockwise" else f"--{name.replace('_', '-')}" for name in names)
-        super().__init__(f"the file does not say all that is needed; give {', '.join(flags)}")
-        self.names = names
+        super().__init__(f"the file does not say all that is needed; give {', '.join(flags)}" + f" ({remark})" * bool(remark))
+        self.names, self.remark = names, remark

@@ -11,6 +11,7 @@ from numpy.lib import format as npy
 from drivers.files.arrays import ArraySource
 from drivers.files.hints import Hints
 
+GEOMETRY_KEYS = "frequency_mhz", "diameter_mm", "height_mm", "rotation_deg"
 LARGEST_COMPRESSED = 4 << 30  # bytes, once unpacked
 
 
@@ -19,19 +20,20 @@ def read_npz(path: Path, hints: Hints) -> ArraySource:
         with np.load(path) as archive:
             if "readings" not in archive:
                 raise ValueError(f"it has no `readings`, only: {', '.join(archive.files[:12]) or 'nothing'}")
-            known = {"readings", "time_s", "diameter_mm", "frequency_mhz"}
+            known = {"readings", "time_s", *GEOMETRY_KEYS}
             arrays = {key: _array(path, archive, key) for key in archive if key in known or key.startswith("aux_")}
     except (zipfile.BadZipFile, EOFError, TypeError, NotImplementedError, zlib.error) as error:
         raise ValueError("it is cut short, or no .npz archive") from error
     readings, time_s = np.atleast_2d(arrays["readings"]), arrays.get("time_s")
     if time_s is None and hints.rate:
         time_s = np.arange(len(readings)) / hints.rate
-    geometry = {key: arrays[key] for key in ("frequency_mhz", "diameter_mm") if key in arrays}
+    geometry = {key: arrays[key] for key in GEOMETRY_KEYS if key in arrays}
     if readings.dtype.kind in "iuf":
         raise ValueError(f"`readings` must be complex, not {readings.dtype}")
-    if readings.shape[-1] == 240 and geometry:
-        if len(geometry) < 2:
-            raise ValueError("a bench's scans need both `diameter_mm` and `frequency_mhz`")
+    if readings.shape[-1] == 240 and (geometry or hints.diameter):  # else a 16-electrode belt
+        if lacking := [key for key in GEOMETRY_KEYS[:2] if key not in geometry]:
+            given = hints.require(**{key.split("_")[0]: None for key in lacking})
+            geometry |= {key: np.array(value) for key, value in zip(lacking, given, strict=True)}
         return ArraySource("bench", readings, time_s, geometry)
     auxiliary = {key.removeprefix("aux_"): values for key, values in arrays.items() if key.startswith("aux_")}
     return ArraySource("belt", readings, time_s, auxiliary)

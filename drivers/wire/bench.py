@@ -3,13 +3,13 @@
 import numpy as np
 
 from drivers.dialect import Corrupt, DeviceError, Heard, Request, Status
-from drivers.frames import Device
+from drivers.frames import Auxiliary, Device
 from drivers.timeline import Measurement
 from drivers.wire.packets import FLOAT, POSITION_HEAD, BenchState, Packet, Type
 
-DEFAULT_MHZ = 20
 POSITIONS = 16
 DETECTORS = POSITIONS - 1
+GEOMETRY = tuple(Auxiliary(name=name) for name in ("frequency_mhz", "diameter_mm", "height_mm"))
 
 
 class BenchStream:
@@ -19,14 +19,14 @@ class BenchStream:
         if device.readings != POSITIONS * DETECTORS:
             raise DeviceError(f"a bench has {POSITIONS * DETECTORS} readings a scan, not {device.readings}")
         self._request = request
-        self._scan: tuple[int, float, float] | None = None  # number, MHz, mm
+        self._scan: tuple[float, ...] = ()
         self._rows: dict[int, np.ndarray] = {}
 
     def instructions(self) -> bytes:
         request, packets = self._request, [Packet(Type.STOP)]
         if request.running:
             packets += [
-                Packet(Type.FREQUENCY, FLOAT.pack(DEFAULT_MHZ if request.frequency_mhz is None else request.frequency_mhz)),
+                Packet(Type.FREQUENCY, FLOAT.pack(request.frequency_mhz)),
                 Packet(Type.HOME),
                 Packet(Type.SCAN, bytes([request.continuous])),
             ]
@@ -42,11 +42,11 @@ class BenchStream:
             return []
         if len(payload) != POSITION_HEAD.size + 8 * DETECTORS or payload[POSITION_HEAD.size - 1] >= POSITIONS:
             return [Corrupt("a position packet has the wrong length, or a position above 15")]
-        number, time_us, frequency, diameter, position = POSITION_HEAD.unpack_from(payload)
-        if self._scan != (number, frequency, diameter):  # what is left of an unfinished scan is dropped
-            self._scan, self._rows = (number, frequency, diameter), {}
+        number, time_us, *geometry, position = POSITION_HEAD.unpack_from(payload)
+        if self._scan != (number, *geometry):  # what is left of an unfinished scan is dropped
+            self._scan, self._rows = (number, *geometry), {}
         self._rows[position] = np.frombuffer(payload, "<c8", offset=POSITION_HEAD.size)
         if len(self._rows) < POSITIONS:
             return []
         readings = np.concatenate([self._rows.pop(position) for position in range(POSITIONS)])
-        return [Measurement(number, time_us, readings, {"frequency_mhz": frequency, "diameter_mm": diameter})]
+        return [Measurement(number, time_us, readings, {channel.name: value for channel, value in zip(GEOMETRY, geometry, strict=True)})]

@@ -1,11 +1,13 @@
 """The host's side of the wire protocol: the handshake, then the stream of the device's kind."""
 
+from dataclasses import replace
+
 from pydantic import ValidationError
 
 from drivers.dialect import Corrupt, DeviceError, Heard, Request, Send
 from drivers.frames import Device
 from drivers.wire.belt import BeltStream
-from drivers.wire.bench import BenchStream
+from drivers.wire.bench import GEOMETRY, BenchStream
 from drivers.wire.packets import VERSION, Damage, Deframer, Packet, Type
 
 STREAMS: dict[str, type[BeltStream | BenchStream]] = {"belt": BeltStream, "bench": BenchStream}
@@ -17,9 +19,7 @@ def describe(packet: Packet) -> Device:
     except ValidationError as error:
         causes = "; ".join(f"{'.'.join(map(str, each['loc']))} {each['msg']}".strip() for each in error.errors())
         raise DeviceError(f"the device's description is not valid: {causes}") from error
-    if device.kind not in STREAMS:
-        raise DeviceError(f"the wire protocol has no stream for a device of kind {device.kind}")
-    return device
+    return device.model_copy(update={"auxiliary": GEOMETRY}) if device.kind == "bench" else device
 
 
 class WireDialect:
@@ -41,9 +41,12 @@ class WireDialect:
 
     def instruct(self, request: Request) -> bytes:
         before, self._request = self._request, request
-        if request.scenario != before.scenario:
-            return Packet(Type.SCENARIO, request.scenario.encode()).encode()
+        if replace(before, scenario=request.scenario) == request != before:
+            return self._choose_scenario()
         return self._start(self._device) if self._device else b""
+
+    def _choose_scenario(self) -> bytes:
+        return Packet(Type.SCENARIO, self._request.scenario.encode()).encode()
 
     def _start(self, device: Device) -> bytes:
         self._device, self._stream = device, STREAMS[device.kind](device, self._request)
@@ -57,7 +60,8 @@ class WireDialect:
                 raise DeviceError(f"the device speaks protocol version {version}, and Ringscope {VERSION}")
             case Packet(Type.DESCRIPTION):
                 device = describe(packet)
-                return [device, Send(self._start(device))]
+                chosen = self._request.scenario in ("", device.scenario)
+                return [device, Send((b"" if chosen else self._choose_scenario()) + self._start(device))]
             case Packet(Type.REPLY, payload) if payload[1:2] != b"\0":
                 reason = payload[2:].decode(errors="replace")
                 raise DeviceError(f"the device refused command 0x{payload[:1].hex()}: {reason!r}")

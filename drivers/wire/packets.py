@@ -35,7 +35,7 @@ class BenchState(IntEnum):
 
 FLOAT = Struct("<f")
 FRAME_HEAD = Struct("<II")  # sequence, device time in µs
-POSITION_HEAD = Struct("<IIffB")  # scan number, device time in µs, MHz, diameter in mm, source position
+POSITION_HEAD = Struct("<IIfffB")  # scan number, device time in µs, MHz, width and height in mm, position
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from models.fem.immersed import INSIDE, Medium, areas_and_gradients, immersed_stiffness, uniform_stiffness
-from models.fem.mesh import ring_mesh
+from models.fem.mesh import Resolution, ring_mesh
 from models.fem.system import Factors, SymmetricSystem
 from models.profiles.parts import Electrodes, Outline
 
@@ -18,17 +18,9 @@ _CIRCLE = 1j * np.exp(-2j * np.pi * np.linspace(0, 1, 1025))  # clockwise from t
 _CONTACT = np.array([[2, 1, -3], [1, 2, -3], [-3, -3, 12]], np.float32) / 6
 
 
-@dataclass(frozen=True)
-class Resolution:
-    rim_nodes: int
-    spacing: float
-    growth: float
-    immersion: float = 0.9
-
-
 COARSE = Resolution(256, 0.04, 1.25)
 FAST = Resolution(256, 0.03, 1.18)
-ACCURATE = Resolution(1024, 0.008, 1.1, immersion=0.6)
+ACCURATE = Resolution(1024, 0.008, 1.1)
 
 
 @dataclass(frozen=True)
@@ -57,14 +49,14 @@ class ElectrodeModel:
 
     def __init__(self, outline: Outline, electrodes: Electrodes, resolution: Resolution = FAST) -> None:
         self.outline, self.count = outline, electrodes.count
-        self._immersion = resolution.immersion
+        self._immersion = 0.6 if resolution == ACCURATE else 0.9  # a fine mesh needs it less
         per_pitch = max(4, round(resolution.rim_nodes / self.count))
         under = int(np.clip(round(per_pitch * electrodes.coverage), 2, per_pitch - 2))
         half = electrodes.coverage / 2
         pitch = np.r_[_crowded(-half, half, under), _crowded(half, 1 - half, per_pitch - under)]
         rim = (electrodes.turns()[0] + (np.arange(self.count)[:, None] + pitch) / self.count).ravel()
         self.mesh = ring_mesh(
-            rim, resolution.spacing, resolution.growth, self.count, lambda turns: trace(outline, turns)[0]
+            rim, resolution, self.count, lambda turns: trace(outline, turns)[0]
         )
         first = np.flatnonzero(np.arange(len(rim)) % per_pitch < under)
         self._electrode = (first // per_pitch * (1 if electrodes.clockwise else -1)) % self.count

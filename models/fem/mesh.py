@@ -9,6 +9,13 @@ from scipy.spatial import Delaunay
 
 
 @dataclass(frozen=True)
+class Resolution:
+    rim_nodes: int
+    spacing: float  # the longest edge, in radii
+    growth: float  # of the edges, from ring to ring
+
+
+@dataclass(frozen=True)
 class RingMesh:
     """Nodes in polar form, so that one mesh can be laid on any outline. The rim's nodes come first."""
 
@@ -19,21 +26,19 @@ class RingMesh:
 
 def ring_mesh(
     rim: np.ndarray,
-    spacing: float,
-    growth: float,
+    resolution: Resolution,
     symmetry: int,
     outline: Callable[[np.ndarray], np.ndarray],
 ) -> RingMesh:
     """Mesh the inside of `outline`, which maps turns to points x + iy, with rim nodes at the turns `rim`.
 
-    Edges lengthen by `growth` from ring to ring, up to about `spacing` radii. The outer rings repeat
-    `symmetry` times, so that every sensor sees the same mesh.
+    The outer rings repeat `symmetry` times, so that every sensor sees the same mesh.
     """
     radii, turns = [np.ones(len(rim))], [rim]
     edge = math.tau / len(rim)
     radius = 1 - 0.6 * edge
     while radius > 0.6 * edge:
-        edge = min(edge * growth, spacing + 0.012 * (1 - radius))
+        edge = min(edge * resolution.growth, resolution.spacing + 0.012 * (1 - radius))
         count = max(5, round(math.tau * radius / edge))
         if count > 2 * symmetry:
             count = symmetry * round(count / symmetry)

@@ -7,8 +7,9 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 
 from models.profiles.belt import BeltProfile
+from models.profiles.bench import BenchProfile
 
-type Profile = BeltProfile
+type Profile = Annotated[BeltProfile | BenchProfile, Field(discriminator="kind")]
 
 _FOLDER = Path(__file__).parent
 _LARGEST_FILE = 1 << 20

@@ -1,6 +1,8 @@
 """Every network that can be trained, by the kind of device and its name."""
 
+from models.training.facing_net import FacingNet
 from models.training.loop import Task
+from models.training.paper_bench import BenchFcnn, PaperNet
 from models.training.paper_belt import Cgan, Classifier, Fcnn, NoisyCgan, NoisyFcnn
 from models.training.ringnet import IdealRingnet, Ringnet
 
@@ -14,4 +16,5 @@ DESIGNS: dict[str, dict[str, type[Task]]] = {
         "cgan-30db": NoisyCgan,
         "classifier": Classifier,
     },
+    "bench": {"facing-net": FacingNet, "paper-net": PaperNet, "fcnn": BenchFcnn},
 }

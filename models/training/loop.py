@@ -31,6 +31,7 @@ class Task(nn.Module):
     batch: ClassVar[int]
     default_steps: ClassVar[int]
     weight_bits: ClassVar[int] = 16
+    steady_rate: ClassVar[bool] = False
     input_size: int
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
@@ -80,7 +81,7 @@ class Training:
             torch.manual_seed(int(rng.integers(2**62)))
             done = self.step / self.steps
             for group, peak in self._rates:  # warm up, hold, then fall to nothing
-                group["lr"] = peak * min((done + 1e-3) / 0.02, 1, (1 - done) / 0.7)
+                group["lr"] = peak * (self.task.steady_rate or min((done + 1e-3) / 0.02, 1, (1 - done) / 0.7))
             records = self.data[rng.integers(self._held_out, len(self.data), self.task.batch)]
             loss = self.task.learn(records, rng)
             self.step += 1

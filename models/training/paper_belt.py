@@ -52,7 +52,7 @@ class PaperTask(Task):
 
 
 class Fcnn(PaperTask):
-    batch, default_steps = 256, 6000
+    batch, default_steps = 256, 3000
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
@@ -96,7 +96,7 @@ class Generator(nn.Module):
 class Cgan(PaperTask):
     """Pix2Pix: the generator's loss is BCE + 100 MSE + 100 L1, against a small patch discriminator."""
 
-    batch, default_steps = 64, 6000
+    batch, default_steps = 64, 3500
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
@@ -149,7 +149,7 @@ class Classifier(PaperTask):
     """The 17 classes from an image. It learns on true images, and then judges reconstructed ones."""
 
     outputs = ("classes",)
-    batch, default_steps = 64, 3000
+    batch, default_steps = 64, 1500
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)

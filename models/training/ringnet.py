@@ -28,7 +28,7 @@ class Ringnet(Task):
     """For the bedside: trained with gain errors, dead electrodes and belts far from their place."""
 
     outputs = ("conductivity", "permittivity", "findings", "chest", "areas", "lung")
-    batch, default_steps = 1024, 9000
+    batch, default_steps = 1024, 8000
     noise_quantiles: tuple[tuple[float, ...], tuple[float, ...]] = (0, 0.17, 1), (8, 30, 62)  # of the SNR in dB
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from PyQt6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QFormLayout, QWidget
 
 from app.window.widgets import button, label, picker, row
+from drivers.files.hints import Unstated
 
 _NUMBERS = {
     "rate": ("Frames a second", 0.1, 10_000),
@@ -21,13 +22,13 @@ _CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 class HintsDialog(QDialog):
-    def __init__(self, parent: QWidget, names: list[str], answered: Callable[[dict[str, Any]], None]) -> None:
+    def __init__(self, parent: QWidget, unstated: Unstated, answered: Callable[[dict[str, Any]], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle("About this file")
         self.fields: dict[str, QComboBox | QDoubleSpinBox] = {}
         form = QFormLayout(self)
-        form.addRow(label("The file does not hold these. Directions are as on the screen."))
-        for name in names:
+        form.addRow(label(f"Please say what the file does not{'; ' * bool(unstated.remark)}{unstated.remark}."))
+        for name in unstated.names:
             if name in _CHOICES:
                 self.fields[name] = picker(_CHOICES[name][1], lambda: None)
             else:

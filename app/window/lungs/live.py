@@ -92,7 +92,7 @@ class LivePanel(QWidget):
                 curve.clear()
             return
         times = np.array([point.time_s for point in points]) - self._session.analysis.alarms.now
-        levels = (levels - np.nanmin(levels, axis=0)) * watcher.ventilation.extents
+        levels = (levels - np.nanmin(levels, axis=0)) * np.array([point.extents for point in points])
         # The scale never falls so far that noise would look like breathing.
         least = max(4 * watcher.imager.floor, watcher.ventilation.detector.usual_swing)
         self.waveform.setData(times, 0.04 + 0.92 * levels[:, 0] / max(least, np.nanmax(levels[:, 0])))

@@ -7,17 +7,17 @@ import numpy as np
 from app.instruments.interface import Images, Instrument, Result, Scale
 from app.lungs.imager import LungImager
 from app.lungs.watcher import LungWatcher
-from app.window.slice_view import THORAX_MARKS, Ring
+from app.window.slice_view import THORAX_MARKS, Rim
 from models.belt.electrode_model import trace
 from models.profiles.parts import IMAGE_SIZE
 
 ABSOLUTE, CHANGE, TIDAL, DELAY, PERMITTIVITY = "Absolute", "Change", "Tidal", "Delay", "Permittivity"
 
 
-def thorax_ring(imager: LungImager, small: bool = False) -> Ring:
+def thorax_rim(imager: LungImager, small: bool = False) -> Rim:
     half_width = imager.outline.pixel_mm * IMAGE_SIZE / 2
     outline, sensors = (trace(imager.outline, turns)[0] / half_width for turns in (np.linspace(0, 1, 181), imager.electrodes.turns()))
-    return Ring(outline, sensors[:0], ("V", "L", "D", "R")) if small else Ring(outline, sensors, THORAX_MARKS)
+    return Rim(outline, sensors[:0], ("V", "L", "D", "R")) if small else Rim(outline, sensors, THORAX_MARKS)
 
 
 def tidal_scale(peak: float, caption: str = "Tidal change of aeration, a.u.") -> Scale:
@@ -49,9 +49,6 @@ def picture(
     ((key, usual),) = instrument.scales(method, result.images).items()
     if mode == ABSOLUTE:
         return result.images[key][0], replace(usual, caption=f"{usual.caption} ({method})"), ""
-    if imager.absolute:
-        unit, reach = "S/m", float(f"{(usual.high - usual.low) / 6:.1g}")
-    else:
-        unit, reach = "relative", round_up(1.5 * breath.tidal_image.max()) if breath else usual.high
-    scale = Scale(-reach, reach, f"← air   Change, {unit} ({method})   fluid →", "diverging")
+    reach = float(f"{(usual.high - usual.low) / 6:.1g}")
+    scale = Scale(-reach, reach, f"← air   Change, S/m ({method})   fluid →", "diverging")
     return (result.images[key][0] - reference[key][0], scale, "") if reference else (None, scale, "Waiting for a reference")

@@ -10,7 +10,7 @@ from app.lungs.measures import MEASURES
 from app.lungs.watcher import LungWatcher
 from app.summary import clock, describe_event
 from app.window import theme
-from app.window.lungs.pictures import round_up, thorax_ring, tidal_scale
+from app.window.lungs.pictures import round_up, thorax_rim, tidal_scale
 from app.window.slice_view import SliceView
 from app.window.widgets import column, label, panel, picker, plot, row
 from drivers.frames import Event
@@ -38,7 +38,7 @@ class TrendPanel(QWidget):
             cursor.sigPositionChanged.connect(self._compare)
             self._plots[0].addItem(cursor, ignoreBounds=True)
         self._marks: list[pg.InfiniteLine] = []
-        self.images = [SliceView(thorax_ring(watcher.imager, small=True)) for _ in range(3)]
+        self.images = [SliceView(thorax_rim(watcher.imager, small=True)) for _ in range(3)]
         curves = column(row(self._pickers[0], None, self.span), (self._plots[0], 1), row(self._pickers[1], None), (self._plots[1], 1), spacing=2)
         images = column(row(label("Drag cursors A and B", "caption"), None, self.kind), (row(*self.images, spacing=2), 1))
         self.setLayout(column((panel(curves), 3), (panel(images), 2)))

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from PyQt6.QtWidgets import QFrame, QTabWidget
+from PyQt6.QtWidgets import QFrame
 
 from app.alarms.engine import Alarm
 from app.lungs.state import LungState, lung_state
@@ -13,11 +13,11 @@ from app.window import theme
 from app.window.log_panel import LogPanel
 from app.window.lungs.live import LivePanel
 from app.window.lungs.peep import PeepPanel
-from app.window.lungs.pictures import ABSOLUTE, CHANGE, DELAY, PERMITTIVITY, TIDAL, picture, thorax_ring
+from app.window.lungs.pictures import ABSOLUTE, CHANGE, DELAY, PERMITTIVITY, TIDAL, picture, thorax_rim
 from app.window.lungs.trends import TrendPanel
 from app.window.slice_view import SliceView
 from app.window.view import View
-from app.window.widgets import button, column, label, panel, picker, restyle, row
+from app.window.widgets import button, column, label, panel, picker, restyle, row, tabs
 from models.belt.tissues import SIDES
 
 _POOR_CONTACT = 0.3
@@ -44,18 +44,13 @@ class LungView(View):
     def __init__(self, session: Session, display: Display) -> None:
         super().__init__(session, display)
         imager = self.watcher.imager
-        modes = [ABSOLUTE] * imager.absolute + [CHANGE, TIDAL, DELAY] + [PERMITTIVITY] * imager.anatomical
+        modes = [ABSOLUTE, CHANGE, TIDAL, DELAY] + [PERMITTIVITY] * imager.anatomical
         self.mode = picker(modes, self.draw_images)
-        self.slices = [SliceView(thorax_ring(imager)) for _ in range(2)]
+        self.slices = [SliceView(thorax_rim(imager)) for _ in range(2)]
         self.cards = {side: LungCard(side) for side in SIDES}
         self.live, self.trends, self.peep = LivePanel(session), TrendPanel(self.watcher), PeepPanel(session)
         self.log = LogPanel(session)
-        self.tabs = QTabWidget()
-        self.tabs.setDocumentMode(True)
-        if bar := self.tabs.tabBar():
-            bar.setDrawBase(False)
-        for title, page in ("Live", self.live), ("Trends", self.trends), ("PEEP trial", self.peep), ("Log", self.log):
-            self.tabs.addTab(page, title)
+        self.tabs = tabs({"Live": self.live, "Trends": self.trends, "PEEP trial": self.peep, "Log": self.log})
         self.pickers.addWidget(self.mode)
         self.pickers.addStretch(1)
         self.pickers.addWidget(button("Set reference", self._set_reference, "R"))

@@ -1,0 +1,1 @@
+"""Physics and reconstruction methods of the optical bench."""

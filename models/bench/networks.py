@@ -1,0 +1,62 @@
+"""The bench's networks as methods."""
+
+import numpy as np
+
+from models.bench.features import facing_features, paper_features
+from models.bench.homogeneous import fit_uniform
+from models.bench.scan import DETECTOR, PIXELS, RECIPROCAL, SOURCE, Ring, in_noise_units, log_ratio, strength
+from models.bench.solver import optical_solver
+from models.network import Network
+
+_NUDGES, _SENSES = np.array([0, 0, -1, -1, 1, 1]), np.array([1, -1] * 3)
+
+
+class DiscNetwork:
+    """A network that knows only discs. An oval's scan is first changed into that of a disc with its area."""
+
+    def __init__(self, network: Network) -> None:
+        self.network, self._profile = network, network.card.profile
+
+    def __call__(self, readings: np.ndarray, ring: Ring) -> np.ndarray:
+        """μa and μs′, (2, 64, 64)."""
+        weights, index = strength(readings, self._profile.noise_floor), self._profile.refractive_index
+        disc = Ring(2 * (ring.radii.real * ring.radii.imag) ** 0.5, ring.frequency_mhz)
+        if not ring.is_disc:
+            oval = fit_uniform(index, ring, readings, weights)
+            readings = readings * optical_solver(index).readings(disc, oval.mua, oval.musp, oval.musp) / oval.readings
+        return np.where(ring.mask, self._solve(readings, weights, disc, ring.to_disc(PIXELS)), np.nan).astype(np.float32)
+
+    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+class PaperNetwork(DiscNetwork):
+    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
+        result = self.network(paper_features(readings[None], weights[None], np.array([[disc.diameter_mm, disc.frequency_mhz]])))
+        images = (result["contrast"][0] * result["background"][0, :, None]).reshape(2, *PIXELS.shape)
+        rows, columns = (np.rint(32 * each + 31.5).clip(0, 63).astype(int) for each in (-points.imag, points.real))
+        return np.maximum(images[:, rows, columns], 0)
+
+
+class FacingNetwork(DiscNetwork):
+    """Six views of the scan are averaged. If a uniform medium explains the scan as well, that is the answer."""
+
+    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
+        views = (np.tile(each, (len(_NUDGES), 1)) for each in (readings, weights, [disc.diameter_mm, disc.frequency_mhz]))
+        features, turn = facing_features(*views, _NUDGES, _SENSES)
+        # Where the pixels' x and y axes go in each view.
+        axes = np.array([points[0, 1] - points[0, 0], points[0, 0] - points[1, 0]]) * 32 * np.exp(-1j * turn[:, None])
+        matrices = np.stack([axes.real, _SENSES[:, None] * axes.imag], axis=-1).reshape(-1, 4)
+        result = self.network(np.hstack([features, matrices]))
+        contrast, background = result["contrast"].mean(axis=0), result["background"].mean(axis=0)
+        uniform = fit_uniform(self._profile.refractive_index, disc, readings, weights, tuple(background))
+        if _is_noise(log_ratio(readings, uniform.readings), weights):
+            contrast, background = np.ones_like(contrast), np.array([uniform.mua, uniform.musp])
+        return (contrast * background[:, None]).reshape(2, *PIXELS.shape)
+
+
+def _is_noise(residual: np.ndarray, weights: np.ndarray) -> bool:
+    """An inclusion changes a reading and its reciprocal alike, and noise does not."""
+    both = np.minimum(weights, weights[RECIPROCAL]) * (SOURCE < DETECTOR)
+    alike, unlike = (in_noise_units(residual + sign * residual[RECIPROCAL], both) for sign in (1, -1))
+    return bool(alike @ alike <= (unlike @ unlike + 0.05 * len(unlike)) * (1 + 4.5 / np.sqrt(1 + len(unlike))))

@@ -1,0 +1,1 @@
+"""Breast phantoms and the virtual ring scanner."""
