@@ -43,7 +43,9 @@ class BreastWatcher:
     def watch(self, frames: list[Frame]) -> None:
         for frame in frames:
             self.latest = latest = self._examine(frame)
-            self._alarms.update(frame.time_s, {"no_signal": False, "unreliable_image": bool(latest.doubt)}, at_once=True)
+            self._alarms.update(
+                frame.time_s, {"no_signal": False, "unreliable_image": bool(latest.doubt)}, at_once=True
+            )
             self._log(Event(frame.time_s, OVERVIEW, {"value": float(np.nanmax(latest.images["mua"]))}))
 
     def notice(self, event: Event) -> None:
@@ -58,7 +60,14 @@ class BreastWatcher:
         findings = self.latest.findings() if self.latest else []
         return {
             "inclusions": [
-                {"x_mm": round(each.centre.real, 1), "y_mm": round(each.centre.imag, 1), "diameter_mm": round(each.diameter_mm, 1), "mua_contrast": round(each.contrasts[0], 2), "musp_contrast": round(each.contrasts[1], 2), "text": str(each)}
+                {
+                    "x_mm": round(each.centre.real, 1),
+                    "y_mm": round(each.centre.imag, 1),
+                    "diameter_mm": round(each.diameter_mm, 1),
+                    "mua_contrast": round(each.contrasts[0], 2),
+                    "musp_contrast": round(each.contrasts[1], 2),
+                    "text": str(each),
+                }
                 for each in findings
             ]
         }

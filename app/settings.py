@@ -26,7 +26,7 @@ def load_settings() -> tuple[Settings, str]:
     except FileNotFoundError:
         return Settings(), ""
     except OSError, ValueError:
-        return Settings(), "The settings file is damaged or from a newer release: default alarm limits are in use"
+        return (Settings(), "The settings file is damaged or from a newer release: default alarm limits are in use")
 
 
 def save_settings(settings: Settings) -> None:

@@ -11,14 +11,24 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
+def describe_span(start_s: float, end_s: float | None) -> str:
+    return f"{clock(start_s)} to {'the end' if end_s is None else clock(end_s)}"
+
+
 def describe_alarm(entry: dict[str, Any]) -> str:
     alarm = Alarm(entry["condition"], entry["start_s"], electrodes=tuple(entry.get("electrodes", ())))
     return f"{alarm.text} ({entry['condition']}, {entry['priority']} priority)"
 
 
 def describe_detail(event: Event) -> str:
-    stated = {name: f"{value:g}" if type(value) is float else str(value) for name, value in event.detail.items() if value not in (None, "")}
-    return ", ".join(value if name in ("text", "cause", "state") else f"{name} {value}" for name, value in stated.items())
+    stated = {
+        name: f"{value:g}" if type(value) is float else str(value)
+        for name, value in event.detail.items()
+        if value not in (None, "")
+    }
+    return ", ".join(
+        value if name in ("text", "cause", "state") else f"{name} {value}" for name, value in stated.items()
+    )
 
 
 def describe_event(event: Event) -> str:
@@ -26,7 +36,7 @@ def describe_event(event: Event) -> str:
         words = f"{'ALARM' if event.detail['end_s'] is None else 'Ended'}: {describe_alarm(event.detail)}"
     else:
         details = describe_detail(event)
-        words = event.kind.replace("_", " ").capitalize() + f": {details}" * bool(details)
+        words = event.kind.replace("_", " ").capitalize() + (f": {details}" if details else "")
     return f"{clock(event.time_s)}  {words}"
 
 
@@ -46,6 +56,5 @@ def describe_summary(summary: dict[str, Any]) -> str:
     lines += [f"Found:   {each['text']}" for each in summary.get("inclusions", [])]
     lines.append(f"Alarms:  {len(summary['alarms']) or 'none'}")
     for entry in summary["alarms"]:
-        end = "the end" if entry["end_s"] is None else clock(entry["end_s"])
-        lines.append(f"  {clock(entry['start_s'])} to {end}  {describe_alarm(entry)}")
+        lines.append(f"  {describe_span(entry['start_s'], entry['end_s'])}  {describe_alarm(entry)}")
     return "\n".join(lines)

@@ -46,7 +46,9 @@ def missing_shards(folder: Path, manifest: Manifest, frames: int) -> dict[int, i
     }
 
 
-def generate(folder: Path, manifest: Manifest, shards: dict[int, int], scheduler: str | None, workers: int) -> Iterator[int]:
+def generate(
+    folder: Path, manifest: Manifest, shards: dict[int, int], scheduler: str | None, workers: int
+) -> Iterator[int]:
     """Make the shards here or on a Dask cluster, and yield the size of each as it is saved."""
     for index, records in _made(manifest, shards, scheduler, workers):
         with whole_or_nothing(shard_path(folder, index)) as scratch:
@@ -54,7 +56,9 @@ def generate(folder: Path, manifest: Manifest, shards: dict[int, int], scheduler
         yield len(records)
 
 
-def _made(manifest: Manifest, shards: dict[int, int], scheduler: str | None, workers: int) -> Iterator[tuple[int, np.ndarray]]:
+def _made(
+    manifest: Manifest, shards: dict[int, int], scheduler: str | None, workers: int
+) -> Iterator[tuple[int, np.ndarray]]:
     if not scheduler and (workers == 1 or len(shards) <= 1):
         yield from (make_shard(manifest, *shard) for shard in shards.items())
         return

@@ -30,8 +30,10 @@ class Alarm:
     def text(self) -> str:
         if not self.electrodes:
             return self.condition.text
-        numbers = ", ".join(str(electrode + 1) for electrode in self.electrodes[:6]) + "…" * (len(self.electrodes) > 6)
-        return f"Electrode{'s' * (len(self.electrodes) > 1)} {numbers} off"
+        numbers = ", ".join(str(electrode + 1) for electrode in self.electrodes[:6]) + (
+            "…" if len(self.electrodes) > 6 else ""
+        )
+        return f"Electrode{('s' if len(self.electrodes) > 1 else '')} {numbers} off"
 
     def as_json(self) -> dict[str, Any]:
         entry = {
@@ -46,7 +48,9 @@ class Alarm:
 
 def logged_alarms(events: Iterable[Event]) -> list[Alarm]:
     """The alarms of a recording's log, where an alarm's end repeats its entry."""
-    entries = {(each.detail["condition"], each.detail["start_s"]): each.detail for each in events if each.kind == "alarm"}
+    entries = {
+        (each.detail["condition"], each.detail["start_s"]): each.detail for each in events if each.kind == "alarm"
+    }
     return [Alarm(*key, entry["end_s"], tuple(entry.get("electrodes", ()))) for key, entry in entries.items()]
 
 
@@ -55,6 +59,7 @@ class AlarmEngine:
         self.now = 0.0
         self.history: list[Alarm] = []
         self.active: dict[str, Alarm] = {}
+        self.forced: set[str] = set()  # conditions that hold whatever the verdicts say
         self._log, self._lock = log, threading.RLock()
         self._latched: dict[str, Alarm] = {}
         self._changing: dict[str, tuple[Verdict, float]] = {}  # to what, and since when
@@ -64,7 +69,7 @@ class AlarmEngine:
         with self._lock:
             self.now = max(self.now, time_s)
             for name, verdict in verdicts.items():
-                alarm = self.active.get(name)
+                alarm, verdict = self.active.get(name), name in self.forced or verdict
                 if verdict is None or (verdict or False) == ((alarm.electrodes or True) if alarm else False):
                     self._changing.pop(name, None)
                     continue

@@ -26,7 +26,9 @@ class Limits(BaseModel):
         except ValidationError as error:
             cause = error.errors()[0]
             if cause["type"] == "extra_forbidden":
-                raise ValueError(f"no limit {cause['loc'][0]!r}; choose from: preset, {', '.join(Limits.model_fields)}") from error
+                raise ValueError(
+                    f"no limit {cause['loc'][0]!r}; choose from: preset, {', '.join(Limits.model_fields)}"
+                ) from error
             raise ValueError(f"limit {''.join(map(str, cause['loc']))}: {cause['msg']}") from error
 
 

@@ -18,7 +18,11 @@ def messages(alarms: list[Alarm]) -> list[Message]:
     """Most urgent first. Air and fluid on one side are one message."""
     ordered = sorted(alarms, key=lambda alarm: (-alarm.condition.priority, alarm.end_s is not None, alarm.start_s))
     by_name = {
-        alarm.name: Message(alarm.text + " (ended)" * (alarm.end_s is not None), alarm.condition.priority, not alarm.acknowledged)
+        alarm.name: Message(
+            alarm.text + (" (ended)" if alarm.end_s is not None else ""),
+            alarm.condition.priority,
+            not alarm.acknowledged,
+        )
         for alarm in ordered
     }
     active = {alarm.name for alarm in alarms if alarm.end_s is None}

@@ -10,7 +10,7 @@ REPEAT_S = {Priority.HIGH: 8.0, Priority.MEDIUM: 15.0, Priority.LOW: 60.0}  # fr
 
 _FIVE = [0.08, 0.08, 0.31, 0.08]
 # The length of a pulse, and the gap after each.
-_RHYTHMS = {
+_RHYTHMS: dict[Priority, tuple[float, list[float]]] = {
     Priority.HIGH: (0.15, [*_FIVE, 0.6, *_FIVE, 0]),
     Priority.MEDIUM: (0.2, [0.18, 0.18, 0]),
     Priority.LOW: (0.2, [0]),

@@ -24,7 +24,11 @@ def gather(session: Session, step: Step, progress: Callable[[float], None]) -> l
         while len(frames) < step.skipped + step.frames:
             progress(len(frames) / (step.skipped + step.frames))
             time.sleep(0.05)
-            if not (problem := session.fault or source.health.problem or "the motor stalled" * (source.status.state == "stalled")):
+            if not (
+                problem := session.fault
+                or source.health.problem
+                or ("the motor stalled" if source.status.state == "stalled" else "")
+            ):
                 healthy = time.monotonic()
             if time.monotonic() - healthy > _PATIENCE_S or not session.running:
                 raise ValueError(f"the calibration stopped: {problem or 'the session ended'}")

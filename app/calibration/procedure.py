@@ -52,11 +52,15 @@ class Outcome:
         failed = ~np.array(self.calibration.passed)
         if not failed.any():
             return f"PASS: all {len(failed)} channels."
-        share = np.bincount(np.concatenate(self.channels), np.tile(failed, 2)) / np.bincount(np.concatenate(self.channels))
+        share = np.bincount(np.concatenate(self.channels), np.tile(failed, 2)) / np.bincount(
+            np.concatenate(self.channels)
+        )
         suspects = ", ".join(str(each + 1) for each in np.flatnonzero(share >= 0.5))
         if not self.usable:
             return f"FAIL: {failed.sum()} of {len(failed)} channels. Check what is in the sensor, and its leads."
-        return f"PASS, leaving out {failed.sum()} of {len(failed)} channels." + f" Check sensor {suspects}." * bool(suspects)
+        return f"PASS, leaving out {failed.sum()} of {len(failed)} channels." + (
+            f" Check sensor {suspects}." if suspects else ""
+        )
 
 
 class Procedure(Protocol):

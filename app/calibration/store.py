@@ -17,7 +17,10 @@ def _folder(serial: str) -> Path:
 def save(calibration: Calibration, path: Path | None = None) -> Path:
     if not path:
         _folder(calibration.serial).mkdir(parents=True, exist_ok=True)
-        path = _folder(calibration.serial) / f"{calibration.created.astimezone(UTC):%Y-%m-%dT%H%M%S}Z_{calibration.frequency_mhz:g}MHz.json"
+        path = (
+            _folder(calibration.serial)
+            / f"{calibration.created.astimezone(UTC):%Y-%m-%dT%H%M%S}Z_{calibration.frequency_mhz:g}MHz.json"
+        )
     calibration.save(path)
     return path
 

@@ -20,6 +20,8 @@ for command in (
     calibrate.calibrate,
     learning.dataset,
     learning.train,
+    learning.evaluate,
+    learning.benchmark,
 ):
     cli.command()(command)
 

@@ -34,7 +34,9 @@ def calibrate(
     from app.pipeline.session import Plan
 
     if out and (out.exists() or not out.parent.is_dir()):
-        raise ValueError(f"{out} exists, and is not overwritten" if out.exists() else f"the folder {out.parent} does not exist")
+        raise ValueError(
+            f"{out} exists, and is not overwritten" if out.exists() else f"the folder {out.parent} does not exist"
+        )
     given = {"permittivity": permittivity, "conductivity": conductivity, "mua": mua, "musp": musp}
     known = {name: value for name, value in given.items() if value is not None}
     options = replace(options, method="lbp", raw=True)
@@ -79,7 +81,9 @@ def _from_files(launch: Launch, names: list[str], known: dict[str, float]) -> Ou
             procedure = _told(excerpt.instrument.procedure(), known)
             gathered.append(next(excerpt.batches(size=2000)))
     if len(gathered) != len(procedure.steps) or min(map(len, gathered)) < procedure.fewest_frames:
-        raise ValueError(f"this calibration takes {len(procedure.steps)} files of at least {procedure.fewest_frames} frames")
+        raise ValueError(
+            f"this calibration takes {len(procedure.steps)} files of at least {procedure.fewest_frames} frames"
+        )
     return procedure.evaluate(gathered)
 
 
@@ -87,10 +91,15 @@ def _print(outcome: Outcome) -> None:
     import numpy as np
 
     for check in outcome.checks:
-        low, middle, high = np.nanpercentile(check.values, [0, 50, 100]) if np.isfinite(check.values).any() else [np.nan] * 3
+        low, middle, high = (
+            np.nanpercentile(check.values, [0, 50, 100]) if np.isfinite(check.values).any() else [np.nan] * 3
+        )
         verdict = "pass" if check.passed.all() else f"{(~check.passed).sum()} FAIL"
-        print(f"{check.title:24}{low:9.3g} to {high:<9.3g} median {middle:<9.3g} allowed {check.low:g} to {check.high:g}: {verdict}")
+        print(
+            f"{check.title:24}{low:9.3g} to {high:<9.3g} median {middle:<9.3g}",
+            f"allowed {check.low:g} to {check.high:g}: {verdict}",
+        )
     print("Rows drive and columns sense; . passed, X failed:")
     for number, line in enumerate(outcome.as_map(np.array(outcome.calibration.passed)), 1):
         print(f"{number:3}", *(" " if np.isnan(each) else "." if each else "X" for each in line))
-    print(outcome.remark, outcome.verdict(), sep="\n" * bool(outcome.remark))
+    print(outcome.remark, outcome.verdict(), sep=("\n" if outcome.remark else ""))

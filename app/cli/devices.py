@@ -10,12 +10,16 @@ from app.cli.common import Baud, Profile, Rate, Seed
 
 def simulate(
     kind: Annotated[str, Argument(metavar="belt|bench[/SCENARIO]")],
-    listen: Annotated[int | None, Option(min=0, max=65535, metavar="PORT", help="On loopback; 0 picks a free port.")] = None,
+    listen: Annotated[
+        int | None, Option(min=0, max=65535, metavar="PORT", help="On loopback; 0 picks a free port.")
+    ] = None,
     pty: Annotated[bool, Option("--pty", help="On a pseudo-terminal instead (not on Windows).")] = False,
     scenario: Annotated[str, Option(help="An unknown name lists them all.")] = "",
     seed: Seed = 0,
     snr: Annotated[float, Option(help="Of the belt, in dB.")] = 50,
-    calibrated: Annotated[bool | None, Option("--calibrated/--uncalibrated", help="By default only the belt is.")] = None,
+    calibrated: Annotated[
+        bool | None, Option("--calibrated/--uncalibrated", help="By default only the belt is.")
+    ] = None,
     profile: Profile = None,
 ) -> None:
     """Serve a virtual device, until Ctrl-C."""
@@ -25,7 +29,9 @@ def simulate(
     if pty == (listen is not None):
         raise ValueError("give either --listen PORT or --pty")
     kind, _, named = kind.partition("/")
-    server = Server(virtual_device(kind, scenario or named, profile, {"seed": seed, "snr": snr, "calibrated": calibrated}), listen)
+    server = Server(
+        virtual_device(kind, scenario or named, profile, {"seed": seed, "snr": snr, "calibrated": calibrated}), listen
+    )
     print(f"Serving a virtual {kind} on {server.url}", flush=True)
     with suppress(KeyboardInterrupt):
         server.serve()
@@ -49,13 +55,15 @@ def probe(
     from drivers.wire import probe as wire
 
     report = wire.probe(port, Request(rate, baud), seconds)
-    print(f"Received {report.received} bytes" + f", starting {report.first_bytes.hex(' ')}" * bool(report.received))
+    print(
+        f"Received {report.received} bytes" + (f", starting {report.first_bytes.hex(' ')}" if report.received else "")
+    )
     if report.device:
         print("Description:", report.device.model_dump_json(indent=2, exclude={"scenarios"}))
     for line in report.facts:
         print(line)
     for problem, count in report.problems.items():
-        print(f"PROBLEM: {problem}" + f" ({count} times)" * (count > 1))
+        print(f"PROBLEM: {problem}" + (f" ({count} times)" if count > 1 else ""))
     if report.problems:
         raise ValueError(f"the device does not follow the protocol: {next(iter(report.problems))}")
     print("The device follows the protocol.")

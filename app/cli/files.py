@@ -66,7 +66,9 @@ def export(
     file: File,
     out: Annotated[Path, Option(help="Its ending picks the format: .npz .mat .bin .csv .png .gif .pdf .paa .snirf")],
     table: Annotated[str, Option(metavar="breaths|alarms", help="What a .csv holds.")] = "breaths",
-    notes: Annotated[bool, Option("--notes", help="Include the text of notes, which may identify the patient.")] = False,
+    notes: Annotated[
+        bool, Option("--notes", help="Include the text of notes, which may identify the patient.")
+    ] = False,
     method: Method = None,
     start: Start = 0,
     end: End = None,
@@ -81,7 +83,9 @@ def export(
 
 
 @contextmanager
-def _working_on(file: Path, options: Options, title: str, start: float = 0, end: float | None = None) -> Iterator[Excerpt]:
+def _working_on(
+    file: Path, options: Options, title: str, start: float = 0, end: float | None = None
+) -> Iterator[Excerpt]:
     from app.pipeline.excerpt import Excerpt
 
     with progress_bar(title) as show, Excerpt(file, options, show, start, math.inf if end is None else end) as excerpt:

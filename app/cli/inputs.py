@@ -21,13 +21,19 @@ def read_options(
     profile: Profile = None,
     network: Annotated[Path | None, Option(help="A network made by `ringscope train`.")] = None,
     calibration: Annotated[Path | None, Option(help="A file made by `ringscope calibrate`.")] = None,
-    reference: Annotated[Path | None, Option(help="Frames to image the change from; for the bench, a homogeneous phantom.")] = None,
+    reference: Annotated[
+        Path | None, Option(help="Frames to image the change from; for the bench, a homogeneous phantom.")
+    ] = None,
     rate: Rate = None,
     frequency: Frequency = None,
     diameter: Annotated[float | None, Option(metavar="MM", help="Of the ring, for a file that lacks it.")] = None,
-    wavelength: Annotated[float | None, Option(metavar="NM", help="Which one to read, where a file has several.")] = None,
+    wavelength: Annotated[
+        float | None, Option(metavar="NM", help="Which one to read, where a file has several.")
+    ] = None,
     first_deg: Annotated[float | None, Option(help="Where the first sensor sits, clockwise from the top.")] = None,
-    clockwise: Annotated[bool | None, Option("--clockwise/--anticlockwise", help="Which way the sensors' numbers run.")] = None,
+    clockwise: Annotated[
+        bool | None, Option("--clockwise/--anticlockwise", help="Which way the sensors' numbers run.")
+    ] = None,
     phase_unit: Annotated[str | None, Option(metavar="rad|deg", help="For a SNIRF file that lacks it.")] = None,
 ) -> Options:
     from app.instruments.interface import Options
@@ -47,7 +53,8 @@ def request_for(options: Options, baud: int | None, once: bool = False) -> Reque
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     """Puts the options of `read_options` in place of the command's first parameter, which gets their result."""
     own, shared = (
-        list(inspect.signature(each, annotation_format=Format.FORWARDREF).parameters.values()) for each in (command, read_options)
+        list(inspect.signature(each, annotation_format=Format.FORWARDREF).parameters.values())
+        for each in (command, read_options)
     )
 
     @wraps(command)

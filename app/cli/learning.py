@@ -1,13 +1,13 @@
 """Commands that make and judge networks."""
 
+import importlib
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from app.cli.common import Profile, Seed, progress_bar
-
 
 
 def dataset(
@@ -73,3 +73,39 @@ def train(
     export(training.task, Card(design=method, profile=profile, training=training.record()), out)
     checkpoint.unlink()
     print(f"Wrote {out}")
+
+
+def evaluate(
+    subject: Annotated[Literal["belt", "self-check", "alarms", "bench"], Argument()] = "belt",
+    out: Annotated[Path, Option(help="The folder for report.html and tables.json.")] = Path("evaluation"),
+    count: Annotated[
+        int | None, Option("--count", "--frames", min=1, help="Test frames, chests or random phantoms.")
+    ] = None,
+    method: Annotated[list[str] | None, Option(help="Only this one; may repeat.")] = None,
+    data: Annotated[Path | None, Option(help="Test frames with their truth, in place of simulated ones.")] = None,
+    snr: Annotated[list[float] | None, Option(help="Of the belt, in dB; may repeat.")] = None,
+    hours: Annotated[float, Option(min=0, help="Healthy hours, in which to count false alarms.")] = 1,
+    network: Annotated[Path | None, Option(help="Your own network, in place of the shipped ones.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Score the belt's methods, ringnet's self-check, the alarms or the bench's methods."""
+    from app.evaluation.report import Trial, as_text
+
+    module = importlib.import_module(f"app.evaluation.{subject.replace('-', '_')}")
+    out.mkdir(parents=True, exist_ok=True)
+    with progress_bar("Evaluating") as show:
+        report = module.evaluate(Trial(count, seed, method or [], data, snr or [], hours, network, show))
+    report.save(out)
+    print(as_text(report.printed), f"\nWrote {out / 'report.html'}", sep="\n")
+
+
+def benchmark(
+    minutes: Annotated[float, Option(min=0.5, max=600, help="Of the scratch recording; each takes 50 MB.")] = 2,
+) -> None:
+    """Time the solvers, the methods, replay and the live path on this machine."""
+    from app.evaluation import benchmark
+    from app.evaluation.report import as_text
+
+    with progress_bar("Timing") as show:
+        tables = benchmark.benchmark(minutes, show)
+    print(as_text(tables))

@@ -18,8 +18,12 @@ if TYPE_CHECKING:
 @with_inputs
 def monitor(
     options: Options,
-    source: Annotated[str, Argument(help="sim:belt or sim:bench, with /SCENARIO; a port; a pyserial URL; a file.")] = "sim:belt",
-    record: Annotated[Path | None, Option(metavar="FILE", help="Hardware records to your data folder by default.")] = None,
+    source: Annotated[
+        str, Argument(help="sim:belt or sim:bench, with /SCENARIO; a port; a pyserial URL; a file.")
+    ] = "sim:belt",
+    record: Annotated[
+        Path | None, Option(metavar="FILE", help="Hardware records to your data folder by default.")
+    ] = None,
     no_record: Annotated[bool, Option("--no-record", help="Do not record hardware by default.")] = False,
     headless: Annotated[bool, Option("--headless", help="No window: print alarms, then a summary.")] = False,
     seconds: Annotated[float | None, Option(min=0.01, help="Stop this long after the first frame.")] = None,
@@ -50,11 +54,16 @@ def monitor(
 
 def _headless(launch: Launch) -> None:
     from app.summary import describe_event, describe_link, describe_summary
+    from drivers.frames import Event
 
-    session = launch.start(paced=False, on_event=lambda event: event.kind == "alarm" and print(describe_event(event), flush=True))
+    def announce(event: Event) -> None:
+        if event.kind == "alarm":
+            print(describe_event(event), flush=True)
+
+    session = launch.start(paced=False, on_event=announce)
     try:
-        simulated = " (simulated)" * session.source.device.simulated
-        print(f"Monitoring {session.connection.name}{simulated}", session.instrument.notice, sep=". " * bool(session.instrument.notice), flush=True)
+        simulated = " (simulated)" if session.source.device.simulated else ""
+        print(f"Monitoring {session.connection.name}{simulated}. {session.instrument.notice}".strip(), flush=True)
         if session.recorder:
             print(f"Recording to {session.recorder.path}", flush=True)
         while session.running and not (session.analysis.frames and not launch.request.continuous):

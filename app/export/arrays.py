@@ -37,12 +37,14 @@ def _columns(excerpt: Excerpt, every: int, readings: bool) -> Iterator[Images]:
         columns = instrument.reconstruct(frames, instrument.chosen_method)
         if excerpt.source.setup.get("timed", True):
             columns["time_s"] = np.array([frame.time_s for frame in frames])
-        yield columns | {"readings": instrument.calibrated(frames)} | _auxiliary(frames) if readings else columns
+        yield (columns | {"readings": instrument.calibrated(frames)} | _auxiliary(frames) if readings else columns)
 
 
 def _auxiliary(frames: list[Frame]) -> Images:
     return {
-        name if name in GEOMETRY_KEYS else f"aux_{re.sub(r'\W', '_', name, flags=re.ASCII)}": np.array([frame.auxiliary[name] for frame in frames])
+        name if name in GEOMETRY_KEYS else f"aux_{re.sub(r'\W', '_', name, flags=re.ASCII)}": np.array(
+            [frame.auxiliary[name] for frame in frames]
+        )
         for name in frames[0].auxiliary
     }
 

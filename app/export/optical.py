@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from app.export.destination import Wishes
 from app.calibration.bench import ring_of
+from app.export.destination import Wishes
 from app.pipeline.excerpt import Excerpt
 from drivers.files import paa, snirf
 from models.bench.scan import DETECTOR, SOURCE
@@ -24,4 +24,12 @@ def write_snirf(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
         raise ValueError("a SNIRF file holds one ring at one frequency; export a span in which they do not change")
     times, fibres = np.array([frame.time_s for frame in frames]), ring.fibres_mm()
     wavelength = excerpt.options.hints.wavelength or _UNKNOWN_WAVELENGTH
-    snirf.write_snirf(path, excerpt.instrument.calibrated(frames), times, np.c_[SOURCE, DETECTOR], np.c_[fibres.real, fibres.imag], ring.frequency_mhz, wavelength)
+    snirf.write_snirf(
+        path,
+        excerpt.instrument.calibrated(frames),
+        times,
+        np.c_[SOURCE, DETECTOR],
+        np.c_[fibres.real, fibres.imag],
+        ring.frequency_mhz,
+        wavelength,
+    )

@@ -20,7 +20,9 @@ _MOST_FRAMES, _HIGHEST_RATE = 300, 10  # of an animation; a long span plays fast
 
 
 def provenance(excerpt: Excerpt) -> str:
-    return "SIMULATED data. " * excerpt.source.device.simulated + "Ringscope is research software, not a medical device."
+    return (
+        "SIMULATED data. " if excerpt.source.device.simulated else ""
+    ) + "Ringscope is research software, not a medical device."
 
 
 def draw_slice(axes: Axes, image: np.ndarray, scale: Scale, thorax: bool) -> AxesImage:
@@ -45,7 +47,10 @@ class Sheet:
     def __init__(self, axes: list[Axes], instrument: Instrument, first: Images) -> None:
         self._scales = instrument.scales(instrument.chosen_method, first)
         thorax = instrument.device.kind != "bench"
-        self._drawn = [draw_slice(each, first[key][0], scale, thorax) for each, (key, scale) in zip(axes, self._scales.items(), strict=False)]
+        self._drawn = [
+            draw_slice(each, first[key][0], scale, thorax)
+            for each, (key, scale) in zip(axes, self._scales.items(), strict=False)
+        ]
 
     def show(self, images: Images) -> str:
         """Returns a warning, if one is due."""
@@ -55,7 +60,7 @@ class Sheet:
             if "seen" in images:  # what light did not reach is veiled
                 drawn.set_alpha(np.where(images["seen"][0], 1, 0.3))
         veiled = "seen" in images and (np.isfinite(images["mua"]) & ~images["seen"]).any()
-        return "(pale: not seen)" * bool(veiled) if trusted else "NOT TRUSTED"
+        return ("(pale: not seen)" if veiled else "") if trusted else "NOT TRUSTED"
 
 
 def write_snapshot(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
@@ -65,9 +70,22 @@ def write_snapshot(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
 
 def write_animation(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
     span = min(excerpt.end_s, excerpt.source.duration_s + 1e-3) - excerpt.start_s
-    step = max(wishes.every * excerpt.source.duration_s / max(1, excerpt.source.count - 1), span / _MOST_FRAMES, 1 / _HIGHEST_RATE)
-    first, *rest = _render(excerpt, (excerpt.start_s + step * np.arange(max(1, math.ceil(span / step)))).tolist(), dpi=80)
-    first.save(path, "GIF", save_all=True, append_images=rest, duration=1000 * (step if step < 0.2 else 0.1 if len(rest) > 40 else 0.5), loop=0)
+    step = max(
+        wishes.every * excerpt.source.duration_s / max(1, excerpt.source.count - 1),
+        span / _MOST_FRAMES,
+        1 / _HIGHEST_RATE,
+    )
+    first, *rest = _render(
+        excerpt, (excerpt.start_s + step * np.arange(max(1, math.ceil(span / step)))).tolist(), dpi=80
+    )
+    first.save(
+        path,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=1000 * (step if step < 0.2 else 0.1 if len(rest) > 40 else 0.5),
+        loop=0,
+    )
 
 
 def _render(excerpt: Excerpt, times: list[float], dpi: int) -> list[Image.Image]:
@@ -83,7 +101,9 @@ def _render(excerpt: Excerpt, times: list[float], dpi: int) -> list[Image.Image]
         if not sheet:
             count = len(instrument.scales(instrument.chosen_method, images))
             sheet = Sheet(list(figure.subplots(1, count, squeeze=False)[0]), instrument, images)
-        title.set_text(f"{clock(frame.time_s)}.{int(frame.time_s * 10 % 10)}  {instrument.chosen_method}  {sheet.show(images)}")
+        title.set_text(
+            f"{clock(frame.time_s)}.{int(frame.time_s * 10 % 10)}  {instrument.chosen_method}  {sheet.show(images)}"
+        )
         canvas.draw()
         figure.set_layout_engine("none")
         pages.append(Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB"))

@@ -12,7 +12,7 @@ from app.instruments.interface import Scale
 from app.lungs.measures import MEASURES
 from app.lungs.watcher import LungWatcher
 from app.pipeline.excerpt import Excerpt
-from app.summary import clock, describe_event
+from app.summary import clock, describe_event, describe_span
 
 if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
@@ -29,13 +29,22 @@ def write_report(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
     assert latest
     figure = Figure((8.27, 11.69), layout="constrained")
     figure.get_layout_engine().set(rect=(0.05, 0.04, 0.9, 0.9))  # type: ignore[union-attr, call-arg]
-    figure.text(0.5, 0.96, f"Ringscope report, {clock(excerpt.start_s)} to {clock(latest.frame.time_s)}", size=15, weight="bold", ha="center")
+    figure.text(
+        0.5,
+        0.96,
+        f"Ringscope report, {clock(excerpt.start_s)} to {clock(latest.frame.time_s)}",
+        size=15,
+        weight="bold",
+        ha="center",
+    )
     figure.text(0.5, 0.02, f"{provenance(excerpt)} {instrument.notice}", size=8, ha="center", wrap=True)
-    top, middle, bottom = figure.subfigures(3, 1, height_ratios=(3, 4.2, 2.8))
+    top, middle, bottom = figure.subfigures(3, 1, squeeze=False, height_ratios=(3, 4.2, 2.8)).flat
 
     axes, images = list(top.subplots(1, 2)), instrument.reconstruct([latest.frame], instrument.chosen_method)
     lungs = isinstance(watcher, LungWatcher)
-    warning = Sheet(axes[: 2 - lungs], instrument, images).show(images | ({"trusted": np.array([False])} if latest.doubt else {}))
+    warning = Sheet(axes[: 2 - lungs], instrument, images).show(
+        images | ({"trusted": np.array([False])} if latest.doubt else {})
+    )
     axes[0].set_title(f"Last frame, by {instrument.chosen_method}  {warning}", pad=16, size=10)
     if isinstance(watcher, LungWatcher) and story.breaths:
         tidal = watcher.imager.outline.to_images(100 * np.asarray(story.tidal_sum) / len(story.breaths))
@@ -44,13 +53,18 @@ def write_report(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
         _draw_trends(middle, story, excerpt.start_s, latest.frame.time_s)
     else:
         axes[1].set_visible(not lungs)
-        _write_lines(middle, "Findings in the last frame", [each["text"] for each in watcher.summary().get("inclusions", [])] or ["No breaths" if lungs else "Withheld" if latest.doubt else "None"])
+        _write_lines(
+            middle,
+            "Findings in the last frame",
+            [each["text"] for each in watcher.summary().get("inclusions", [])]
+            or ["No breaths" if lungs else "Withheld" if latest.doubt else "None"],
+        )
 
     alarms = [
-        f"{clock(each.start_s)} to {'the end' if each.end_s is None else clock(each.end_s)}  {each.text} ({each.condition.priority.name.lower()})"
+        f"{describe_span(each.start_s, each.end_s)}  {each.text} ({each.condition.priority.name.lower()})"
         for each in sorted(story.alarms, key=lambda alarm: -alarm.condition.priority)
     ]
-    left, right = bottom.subfigures(1, 2)
+    left, right = bottom.subfigures(1, 2, squeeze=False).flat
     _write_lines(left, "Alarms", alarms or ["None"])
     _write_lines(right, "Marks and events", [describe_event(event) for event in story.events] or ["None"])
     figure.savefig(path, format="pdf", metadata={"CreationDate": None})

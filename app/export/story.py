@@ -32,7 +32,11 @@ class Story:
             raise excerpt.empty()
         logged = "limits" in excerpt.source.setup
         alarms = logged_alarms(excerpt.source.events) if logged else self.analysis.alarms.history
-        self.alarms = [each for each in alarms if each.start_s < excerpt.end_s and (each.end_s is None or each.end_s >= excerpt.start_s)]
+        self.alarms = [
+            each
+            for each in alarms
+            if each.start_s < excerpt.end_s and (each.end_s is None or each.end_s >= excerpt.start_s)
+        ]
         self.events = events_of(excerpt, notes)
 
     def _listen(self, analysis: Analysis) -> None:

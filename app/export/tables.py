@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def _breaths(story: Story) -> list[Row]:
 def _alarms(story: Story) -> list[Row]:
     def alarm_row(alarm: Alarm) -> tuple:
         condition = alarm.condition
-        return alarm.start_s, alarm.end_s, alarm.name, condition.kind, condition.priority.name.lower(), alarm.text
+        return (alarm.start_s, alarm.end_s, alarm.name, condition.kind, condition.priority.name.lower(), alarm.text)
 
     actions = [(each.time_s, None, each.kind, "event", None, describe_detail(each)) for each in story.events]
     rows = sorted([*map(alarm_row, story.alarms), *actions], key=lambda row: row[0])
@@ -43,6 +44,6 @@ def _alarms(story: Story) -> list[Row]:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return round(value, 4) if math.isfinite(value) else None
-    if isinstance(value, str) and (value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(tuple("\t\r\n"))):  # noqa: RUF001
+    if isinstance(value, str) and re.match(r"\s*[-=+@\t\r\n]", value):  # or a spreadsheet would run it
         return f"'{value}"
     return value

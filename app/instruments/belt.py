@@ -26,7 +26,11 @@ class Belt:
     def __init__(self, source: Source, options: Options) -> None:
         self.device = source.device
         self._choices = choices = Choices(BeltProfile, "belt32", source, options)
-        self.profile, self.outline, self.electrodes = choices.profile, choices.profile.outline, choices.profile.electrodes
+        self.profile, self.outline, self.electrodes = (
+            choices.profile,
+            choices.profile.outline,
+            choices.profile.electrodes,
+        )
         self.methods = [name for name in NETWORKS if choices.has_network(name, "belt32")] + list(ALGEBRAIC)
         self.anatomical = "ringnet" in self.methods
         own = choices.own_network and options.network and choices.own_network.card.design
@@ -51,7 +55,13 @@ class Belt:
         return self._choices.setup(self._network)
 
     def scales(self, method: str, images: Images) -> dict[str, Scale]:
-        return {"conductivity": Scale(*self.method(method).scale, "Conductivity, S/m", "viridis" if method in ("lbp", "tpinv", "landweber") else "tissue")}
+        return {
+            "conductivity": Scale(
+                *self.method(method).scale,
+                "Conductivity, S/m",
+                "viridis" if method in ("lbp", "tpinv", "landweber") else "tissue",
+            )
+        }
 
     def procedure(self) -> BeltProcedure:
         return BeltProcedure(self.device, self.profile)
@@ -90,10 +100,17 @@ class Belt:
         aeration = result["conductivity"] / -_LUNG_CONDUCTIVITY
         if self.anatomical:
             usable, contact = result["explained"], result["contact"]
-            doubt = "The signal is too noisy or faulty" if result["noise"][-1] >= NOISIEST else "Check the belt: this is no chest that is known"
+            doubt = (
+                "The signal is too noisy or faulty"
+                if result["noise"][-1] >= NOISIEST
+                else "Check the belt: this is no chest that is known"
+            )
         else:
             _, missing, contact = usable_pairs(readings, self.electrodes.count)
-            usable, doubt = (missing.mean(axis=1) <= MOST_MISSING) & (not self._uncalibrated), "Too many readings are missing"
+            usable, doubt = (
+                (missing.mean(axis=1) <= MOST_MISSING) & (not self._uncalibrated),
+                "Too many readings are missing",
+            )
         return Observations(
             aeration=aeration,
             lung=result.get("lung"),

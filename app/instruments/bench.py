@@ -41,7 +41,9 @@ class Bench:
             self._lack(source.request.frequency_mhz)
 
     def setup(self) -> dict[str, Any]:
-        return self._choices.setup(self._network) | {"calibration": self.calibration and self.calibration.model_dump(mode="json")}
+        return self._choices.setup(self._network) | {
+            "calibration": self.calibration and self.calibration.model_dump(mode="json")
+        }
 
     def procedure(self) -> BenchProcedure:
         return BenchProcedure(self.device, self.profile)
@@ -76,7 +78,11 @@ class Bench:
         ring, (readings, doubt), index = ring_of(frame), self._calibrate(frame), self.profile.refractive_index
         weights = strength(readings, self.profile.noise_floor)
         if np.count_nonzero(weights) < _FEWEST_READINGS:
-            maps, seen, doubt = np.where(ring.mask, np.zeros((2, 1, 1), np.float32), np.nan), ring.mask & False, "Too few readings have light"
+            maps, seen, doubt = (
+                np.where(ring.mask, np.zeros((2, 1, 1), np.float32), np.nan),
+                ring.mask & False,
+                "Too few readings have light",
+            )
         else:
             maps = self.method(method)(np.where(weights > 0, readings, 0), ring)
             seen = reading.seen(maps, ring, weights, index)
@@ -88,7 +94,9 @@ class Bench:
     def _calibrate(self, frame: Frame) -> tuple[np.ndarray, str]:
         self.notice = lack = self._lack(frame.auxiliary["frequency_mhz"])
 
-        return self.calibration.apply(frame.readings) if self.calibration and not lack else frame.readings, lack.partition(":")[0]
+        return self.calibration.apply(
+            frame.readings
+        ) if self.calibration and not lack else frame.readings, lack.partition(":")[0]
 
     def _lack(self, frequency_mhz: float | None) -> str:
         """What is wrong with the calibration for a scan at this frequency. One that the user named must fit."""
@@ -96,7 +104,8 @@ class Bench:
             return "" if self.device.calibrated else "Not calibrated: calibrate this bench, or give a --reference scan"
         if frequency_mhz is None or math.isclose(frequency_mhz, self.calibration.frequency_mhz, abs_tol=1e-3):
             return ""
-        lack = f"Not calibrated: the calibration is for {self.calibration.frequency_mhz:g} MHz, and the scan at {frequency_mhz:g} MHz"
+        made_at = self.calibration.frequency_mhz
+        lack = f"Not calibrated: the calibration is for {made_at:g} MHz, and the scan at {frequency_mhz:g} MHz"
         if self._options.calibration or self._options.reference:
             raise ValueError(lack)
         return lack

@@ -15,7 +15,6 @@ from drivers.serial_source import SerialSource
 from models.network import WEIGHTS, Network
 from models.profiles import Profile, built_in, load_profile, parse_profile
 
-
 _MOST_REFERENCE_FRAMES = 64
 
 

@@ -30,7 +30,7 @@ def lung_state(side: str, watcher: LungWatcher, alarms: list[Alarm], doubted: bo
         detail = " · ".join(f"{name} {area:.0f} cm²" for name, area, present in sizes if present)
         return LungState(_NAMES[air, fluid], "as last seen" if doubted else detail, priority)
     if still:
-        return LungState("Not ventilating", "as last seen" * doubted, priority)
+        return LungState("Not ventilating", ("as last seen" if doubted else ""), priority)
     if not watcher.imager.anatomical:
         return LungState("Air and fluid", "not offered for this device")
     if doubted or probabilities is None:

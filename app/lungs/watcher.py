@@ -26,7 +26,11 @@ _UNKNOWN = dict.fromkeys([*FINDING_CONDITIONS, "apnoea", "rate_low", "rate_high"
 class LungWatcher:
     def __init__(self, imager: LungImager, alarms: AlarmEngine, log: Log) -> None:
         self.imager, self._alarms, self._log = imager, alarms, log
-        self.signal, self.findings, self.breathing = SignalCheck(imager.electrodes.count), FindingRules(), BreathingRules(Limits())
+        self.signal, self.findings, self.breathing = (
+            SignalCheck(imager.electrodes.count),
+            FindingRules(),
+            BreathingRules(Limits()),
+        )
         self.ventilation = Ventilation(imager.outline.mask(), imager.floor, imager.anatomical, _cutoff_hz(Limits()))
         self.history = History()
         self.latest: Result | None = None
@@ -38,7 +42,7 @@ class LungWatcher:
         self._reference: Breath | None = None
         self._auxiliary: list[str] = []
         self._last_s = self._admitted_s = 0.0
-        self._breaths, self._periods, self._period_sum_s, self._tidal_sum, self._left_sum = 0, 0, 0.0, 0.0, 0.0
+        self._breaths, self._periods, self._period_sum_s, self._tidal_sum, self._left_sum = (0, 0, 0.0, 0.0, 0.0)
 
     def set_limits(self, limits: Limits) -> None:
         self.breathing.limits = limits
@@ -75,7 +79,9 @@ class LungWatcher:
             case "reference":
                 self._reference = self.breath
             case "peep_step":
-                self.history.start_peep_step(PeepStep(event.time_s, event.detail.get("peep"), event.detail.get("plateau")))
+                self.history.start_peep_step(
+                    PeepStep(event.time_s, event.detail.get("peep"), event.detail.get("plateau"))
+                )
             case "peep_end":
                 self.history.in_peep_trial = False
 

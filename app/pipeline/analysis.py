@@ -36,7 +36,13 @@ class Analysis:
     def summary(self) -> dict[str, Any]:
         """As `ringscope analyse --json` prints it."""
         duration = self._last_s * self.frames / (self.frames - 1) if self.frames > 1 else 0
-        summary = {"frames": self.frames, "duration_s": round(duration, 3), "breaths": None, "rate_per_min": None, "left_share": None}
+        summary = {
+            "frames": self.frames,
+            "duration_s": round(duration, 3),
+            "breaths": None,
+            "rate_per_min": None,
+            "left_share": None,
+        }
         summary |= self.watcher.summary()
         alarms = self.alarms.history
         if not self._setup.get("timed", True):

@@ -24,11 +24,17 @@ class Display:
         self._thread.start()
 
     def choose(self, methods: list[str]) -> None:
-        self._results = {method: self._results[method] for method in self.methods if method in methods and method in self._results}
+        self._results = {
+            method: self._results[method] for method in self.methods if method in methods and method in self._results
+        }
         self.methods = methods
 
     def result(self, method: str) -> Result | None:
-        return self._session.analysis.watcher.latest if method == self._instrument.default_method else self._results.get(method)
+        return (
+            self._session.analysis.watcher.latest
+            if method == self._instrument.default_method
+            else self._results.get(method)
+        )
 
     def reference(self, method: str) -> Images | None:
         """The images of the reference frame: the first good one, or the one at `set_reference`."""
@@ -58,6 +64,8 @@ class Display:
         shown = self.result(method)
         if method != self._instrument.default_method and (not shown or shown.frame is not latest.frame):
             result = replace(latest, images=self._instrument.reconstruct([latest.frame], method))
-            self._results = {name: each for name, each in (self._results | {method: result}).items() if name in self.methods}
+            self._results = {
+                name: each for name, each in (self._results | {method: result}).items() if name in self.methods
+            }
         if (reference := self._reference) and method not in self._reference_images:
             self._reference_images[method] = self._instrument.reconstruct([reference], method)

@@ -26,7 +26,7 @@ class Excerpt(AbstractContextManager["Excerpt"]):
         """The span includes its start and not its end. `progress` may raise, to cancel."""
         if end_s <= start_s:
             raise ValueError("the end must come after the start")
-        self.path, self.options, self.start_s, self.end_s, self._progress = path, options, start_s, end_s, progress
+        self.path, self.options, self.start_s, self.end_s, self._progress = (path, options, start_s, end_s, progress)
         self.source = open_file(path, options.hints)
         try:
             self.instrument = instrument_for(self.source, options)
@@ -48,7 +48,9 @@ class Excerpt(AbstractContextManager["Excerpt"]):
 
     def frames_at(self, times: list[float]) -> Iterator[Frame]:
         done = 0
-        for done, frame in enumerate(takewhile(lambda frame: frame.time_s < self.end_s, frames_at(self.source, times)), 1):
+        for done, frame in enumerate(
+            takewhile(lambda frame: frame.time_s < self.end_s, frames_at(self.source, times)), 1
+        ):
             yield frame
             self._progress(done / len(times))
         if not done:
@@ -73,8 +75,12 @@ class Excerpt(AbstractContextManager["Excerpt"]):
         damaged = self.source.health.corrupt
         return [
             self.instrument.notice,
-            f"{damaged} damaged frames were skipped" * bool(damaged),
-            "the recording was made with another network" * bool(recorded and used and recorded["sha256"] != used["sha256"]),
+            (f"{damaged} damaged frames were skipped" if damaged else ""),
+            (
+                "the recording was made with another network"
+                if recorded and used and recorded["sha256"] != used["sha256"]
+                else ""
+            ),
         ]
 
     def _read(self, start_s: float, size: int) -> Iterator[list[Item]]:

@@ -10,7 +10,7 @@ from drivers.files import FileSource, frames_at
 from drivers.frames import Event, Frame, Item
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
-_RUN_UP_S, _RUN_UP_STEP_S = 12, 0.1  # thinned frames before a jump's target, for the waveform and the findings
+_RUN_UP_S, _RUN_UP_STEP_S = (12, 0.1)  # thinned frames before a jump's target, for the waveform and the findings
 
 
 class Player:
@@ -64,7 +64,9 @@ class Player:
                 self._steps, self._shown_s = max(0, self._steps - 1), item.time_s
                 self.position_s = max(self.position_s, item.time_s)
         self.playing, self._steps = False, 0
-        self.position_s = min(self.position_s, max([self.file.duration_s, *(event.time_s for event in self.file.events[-3:])]))
+        self.position_s = min(
+            self.position_s, max([self.file.duration_s, *(event.time_s for event in self.file.events[-3:])])
+        )
         return items
 
     def close(self) -> None:

@@ -70,7 +70,9 @@ class Recorder:
     def _take(self, last: bool) -> list[Item]:
         """The backlog, timed from the recording's own first frame, which may come in mid-stream."""
         if self._origin_s is None:
-            self._origin_s = next((item.time_s for item in self._backlog.copy() if isinstance(item, Frame)), 0 if last else None)
+            self._origin_s = next(
+                (item.time_s for item in self._backlog.copy() if isinstance(item, Frame)), 0 if last else None
+            )
         if (origin := self._origin_s) is None:
             return []
         items = [self._backlog.popleft() for _ in range(len(self._backlog))]

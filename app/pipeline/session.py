@@ -39,7 +39,7 @@ class Plan:
 class Session:
     def __init__(self, connection: Connection, options: Options, plan: Plan, on_event: Log | None = None) -> None:
         """Takes the connection over, and closes it even if this fails."""
-        self.connection, self.source, self._plan, self._on_event = connection, connection.source, plan, on_event
+        self.connection, self.source, self._plan, self._on_event = (connection, connection.source, plan, on_event)
         self.skipped, self.fault = 0, ""
         self.over = False  # the planned seconds have passed
         self.log: deque[Event] = deque(maxlen=2000)
@@ -86,6 +86,7 @@ class Session:
     def fail(self, cause: str) -> None:
         """Monitoring has broken down: say so with the highest technical alarm, from whichever thread."""
         self.fault = cause
+        self.analysis.alarms.forced.add("no_signal")
         self.analysis.alarms.update(self._now, {"no_signal": True})
 
     def close(self) -> None:
@@ -166,7 +167,13 @@ class Session:
 
     def _hand_over(self, items: list[Item], wait: bool) -> None:
         alive = self._threads[1].is_alive() or not self._threads[1].ident
-        while wait and alive and len(self._backlog) > _LARGEST_BACKLOG / 4 and not self._stopping.is_set() and not self.fault:
+        while (
+            wait
+            and alive
+            and len(self._backlog) > _LARGEST_BACKLOG / 4
+            and not self._stopping.is_set()
+            and not self.fault
+        ):
             time.sleep(0.002)
         if not self._backlog:
             self._progressed = time.monotonic()
@@ -190,6 +197,7 @@ class Session:
             self.analysis.feed([self._backlog.popleft() for _ in range(min(len(self._backlog), 128))])
             if self.fault == _STALLED:
                 self.fault = ""
+                self.analysis.alarms.forced.clear()
 
     def _log(self, event: Event) -> None:
         if self.recorder:

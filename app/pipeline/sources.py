@@ -39,7 +39,9 @@ def connect(name: str, request: Request, options: Options, paced: bool) -> Conne
     if name.lower().startswith("sim:"):
         parts = urlsplit(name)
         kind, _, scenario = parts.path.partition("/")
-        server = Server(virtual_device(kind.lower(), scenario, options.profile, dict(parse_qsl(parts.query, True)))).start()
+        server = Server(
+            virtual_device(kind.lower(), scenario, options.profile, dict(parse_qsl(parts.query, True)))
+        ).start()
         try:
             return Connection(name, SerialSource(server.url, request), server)
         except BaseException:

@@ -39,7 +39,9 @@ class Banner(QWidget):
             sizes = [0.6 + 0.55 * each.priority for each in self.messages]
             widths = [(len(text) + 4) * size for text, size in zip(texts, sizes, strict=True)]
             left = whole.left()
-            for message, bright, text, size, width in zip(self.messages, self._bright, texts, sizes, widths, strict=True):
+            for message, bright, text, size, width in zip(
+                self.messages, self._bright, texts, sizes, widths, strict=True
+            ):
                 share = whole.width() * width / sum(widths)
                 if message.priority == theme.Priority.LOW:
                     share = min(share, 0.7 * width * self.fontMetrics().height())

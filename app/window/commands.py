@@ -27,8 +27,11 @@ class Commands:
         self._window = window
         self.dialog: QDialog | None = None
         self.mark, self.limits = button("Mark", self._mark, "M"), button("Limits", self._edit_limits, "L")
-        self.record, self.calibrate = button("Record", self._record, "Ctrl+R"), button("Calibrate", self._calibrate, "Ctrl+K")
-        self.open, self.export = button("Open", self._choose_file, "Ctrl+O"), button("Export", self._export, "Ctrl+E")
+        self.record, self.calibrate = (
+            button("Record", self._record, "Ctrl+R"),
+            button("Calibrate", self._calibrate, "Ctrl+K"),
+        )
+        self.open, self.export = (button("Open", self._choose_file, "Ctrl+O"), button("Export", self._export, "Ctrl+E"))
         self.buttons = self.mark, self.limits, self.calibrate, self.record, self.open, self.export
 
     def attach(self, session: Session) -> None:
@@ -62,7 +65,7 @@ class Commands:
         dialog = QInputDialog(self._window)
         dialog.setWindowTitle("Mark set")
         dialog.setLabelText("Note, if any:")
-        dialog.textValueSelected.connect(lambda text: text and self._window.post("note", text=text))
+        dialog.textValueSelected.connect(lambda text: self._window.post("note", text=text) if text else None)
         self._show(dialog)
 
     def _edit_limits(self) -> None:

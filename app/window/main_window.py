@@ -53,7 +53,12 @@ class MainWindow(QMainWindow):
         self._speaker: Speaker | None = None
         self._scale = 0.0
 
-        self.sources, self.banner, self.status, self.commands = SourceBar(self.open), Banner(), StatusLine(), Commands(self)
+        self.sources, self.banner, self.status, self.commands = (
+            SourceBar(self.open),
+            Banner(),
+            StatusLine(),
+            Commands(self),
+        )
         self.acknowledge = button("Acknowledge", lambda: self.post("acknowledge"), "A")
         self.pause_audio = button("Pause audio", self._pause_audio, checkable=True)
         self.freeze = button("Freeze", self._freeze, "F", checkable=True)
@@ -138,7 +143,11 @@ class MainWindow(QMainWindow):
     def relaunch(self, request: Request, calibration: Path | None = None) -> None:
         """The same device with another setup, which needs a recording of its own."""
         was_recording = bool(self.session and self.session.recorder)
-        plan = replace(self.launch.plan, record=default_path() if was_recording else None, remembered=self.settings.limits.model_dump())
+        plan = replace(
+            self.launch.plan,
+            record=default_path() if was_recording else None,
+            remembered=self.settings.limits.model_dump(),
+        )
         self.start(Launch(self.launch.source, request, replace(self.launch.options, calibration=calibration), plan))
 
     def post(self, kind: str, **detail: object) -> None:

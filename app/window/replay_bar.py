@@ -18,16 +18,24 @@ class ReplayBar(QFrame):
         self.setProperty("role", "panel")
         self.player = player
         self.play, self._position = button("Pause", self._toggle), label()
-        self.speed = picker([f"{speed:g}×" for speed in SPEEDS], lambda: setattr(player, "speed", SPEEDS[self.speed.currentIndex()]))
+        self.speed = picker(
+            [f"{speed:g}×" for speed in SPEEDS], lambda: setattr(player, "speed", SPEEDS[self.speed.currentIndex()])
+        )
         self.speed.setCurrentIndex(SPEEDS.index(1))
-        self._stops = [each for each in player.file.events if each.kind in _JUMPABLE or (each.kind == "alarm" and each.detail["end_s"] is None)]
+        self._stops = [
+            each
+            for each in player.file.events
+            if each.kind in _JUMPABLE or (each.kind == "alarm" and each.detail["end_s"] is None)
+        ]
         self.jump = picker(["Jump to…", *(describe_event(each)[:42] for each in self._stops)], self._jump)
         self.fresh = QCheckBox("Analyse afresh")
         self.fresh.setToolTip("Show the alarms of today's analysis and limits, not those raised at the time")
         self.timeline, self.needle = plot(), pg.InfiniteLine(0, pen=pg.mkPen(theme.TEXT, width=2))
         self._draw_timeline()
         back, on = button("◂", lambda: player.step(-1), "Left"), button("▸", lambda: player.step(1), "Right")
-        controls = column(row(self.play, back, on, self.speed, self._position, None), row(self.jump, self.fresh, None), spacing=4)
+        controls = column(
+            row(self.play, back, on, self.speed, self._position, None), row(self.jump, self.fresh, None), spacing=4
+        )
         self.setLayout(layout := row(controls, (self.timeline, 1)))
         layout.setContentsMargins(10, 6, 10, 6)
         self.fresh.setVisible(player.logged is not None)
@@ -45,9 +53,13 @@ class ReplayBar(QFrame):
         for alarm in player.logged or []:
             top = 0.1 * alarm.condition.priority
             span = [alarm.start_s, max(alarm.end_s or end, alarm.start_s + end / 500)]
-            self.timeline.plot(span, [top, top], pen=None, fillLevel=top - 0.08, brush=theme.ALARM_COLOURS[alarm.condition.priority])
+            self.timeline.plot(
+                span, [top, top], pen=None, fillLevel=top - 0.08, brush=theme.ALARM_COLOURS[alarm.condition.priority]
+            )
         if (known := values[np.isfinite(values)]).size:
-            curve = self.timeline.plot(times, 0.35 + 0.62 * (values - known.min()) / (np.ptp(known) or 1), pen=theme.ACCENT, connect="finite")
+            curve = self.timeline.plot(
+                times, 0.35 + 0.62 * (values - known.min()) / (np.ptp(known) or 1), pen=theme.ACCENT, connect="finite"
+            )
             curve.setDownsampling(ds=1 + len(times) // 2000, method="peak")
         for mark in self._stops:
             if mark.kind != "alarm":

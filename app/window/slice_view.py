@@ -114,7 +114,12 @@ class SliceView(QWidget):
 
     def _draw_sensors(self, painter: QPainter) -> None:
         line, radius, sensors = self._line(), self._geometry()[1], self.rim.sensors
-        colours = {"good": theme.GOOD, "poor": theme.VIOLET, "off": theme.ALARM_COLOURS[theme.Priority.MEDIUM], "active": theme.TEXT}
+        colours = {
+            "good": theme.GOOD,
+            "poor": theme.VIOLET,
+            "off": theme.ALARM_COLOURS[theme.Priority.MEDIUM],
+            "active": theme.TEXT,
+        }
         for index, sensor in enumerate(sensors):
             state = self.sensor_states[index] if self.sensor_states else ""
             along = sensors[(index + 1) % len(sensors)] - sensors[index - 1]
@@ -133,7 +138,12 @@ class SliceView(QWidget):
     def _draw_marks(self, painter: QPainter, body: QRectF) -> None:
         line = self._line()
         gap, middle = line * (2.3 if len(self.rim.sensors) else 0.8), body.center()
-        places = (middle.x(), body.top() - gap), (body.right() + gap, middle.y()), (middle.x(), body.bottom() + gap), (body.left() - gap, middle.y())
+        places = (
+            (middle.x(), body.top() - gap),
+            (body.right() + gap, middle.y()),
+            (middle.x(), body.bottom() + gap),
+            (body.left() - gap, middle.y()),
+        )
         for text, (x, y) in zip(self.rim.marks, places, strict=False):
             large = len(text) == 1 and len(self.rim.sensors) > 0
             _write(painter, QRectF(x - 4 * line, y - line, 8 * line, 2 * line), text, theme.TEXT, 1.7 if large else 1)
@@ -149,7 +159,9 @@ class SliceView(QWidget):
         _write(painter, below, scale.caption, theme.MUTED)
 
 
-def _write(painter: QPainter, box: QRectF, text: str, colour: str, size: float = 1, align: Qt.AlignmentFlag = _CENTRED) -> None:
+def _write(
+    painter: QPainter, box: QRectF, text: str, colour: str, size: float = 1, align: Qt.AlignmentFlag = _CENTRED
+) -> None:
     painter.save()
     font = painter.font()
     font.setPixelSize(round(size * painter.fontInfo().pixelSize()))
@@ -168,5 +180,7 @@ def _coloured(shares: np.ndarray, colours: str) -> QImage:
 @lru_cache(8)
 def _nearest_inside(outside: bytes, shape: tuple[int, int]) -> np.ndarray:
     """For each pixel, the nearest one that has a value, so that colour reaches the outline."""
-    nearest = distance_transform_edt(np.frombuffer(outside, bool).reshape(shape), return_distances=False, return_indices=True)
+    nearest = distance_transform_edt(
+        np.frombuffer(outside, bool).reshape(shape), return_distances=False, return_indices=True
+    )
     return np.ravel_multi_index(tuple(nearest), shape, mode="clip")

@@ -26,7 +26,9 @@ class Speaker:
 
     @property
     def available(self) -> bool:
-        return self._audio is not None and not self._audio.QMediaDevices.defaultAudioOutput().isNull() and not self._failed
+        return (
+            self._audio is not None and not self._audio.QMediaDevices.defaultAudioOutput().isNull() and not self._failed
+        )
 
     def sound(self, priority: Priority | None) -> None:
         """Call often, with the priority that should be heard."""
@@ -45,4 +47,4 @@ class Speaker:
             samples.open(QBuffer.OpenModeFlag.ReadOnly)
             sink = self._audio.QAudioSink(layout)
             sink.start(samples)
-            self._playing, self._failed = (sink, samples), sink.error().name not in ("NoError", "UnderrunError")
+            self._playing, self._failed = ((sink, samples), sink.error().name not in ("NoError", "UnderrunError"))

@@ -23,17 +23,31 @@ class StatusLine(QWidget):
         (since, before), (now, frames) = self._counts[0], self._counts[-1]
         rate = max(0, frames - before) / max(now - since, 0.1)
         if not session.connection.live:
-            link = f"{session.connection.name}" + f" · {health.corrupt} damaged frames skipped" * bool(health.corrupt)
+            link = f"{session.connection.name}" + (
+                f" · {health.corrupt} damaged frames skipped" if health.corrupt else ""
+            )
         else:
-            state = f"Link down: {health.problem}" if health.problem else f"Link up, {rate:.0f} frames/s" if rate >= 1 else "Link up"
+            state = (
+                f"Link down: {health.problem}"
+                if health.problem
+                else f"Link up, {rate:.0f} frames/s"
+                if rate >= 1
+                else "Link up"
+            )
             link = f"{state} · {describe_link(health, session.skipped)}"
         calibration = session.instrument.calibration
         self.link.setText(link + (f" · calibrated {calibration.created:%Y-%m-%d %H:%M}" if calibration else ""))
         if not recorder:
-            self.recording.setText("Not recording" * session.connection.live)
+            self.recording.setText("Not recording" if session.connection.live else "")
         elif recorder.failure:
             self.recording.setText(f"Recording stopped: {recorder.failure}")
         else:
             left = recorder.seconds_left
-            room = "" if left is None else f", room for {left / 3600:.0f} h" if left > 7200 else f", room for {left / 60:.0f} min"
+            room = (
+                ""
+                if left is None
+                else f", room for {left / 3600:.0f} h"
+                if left > 7200
+                else f", room for {left / 60:.0f} min"
+            )
             self.recording.setText(f"● Recording {recorder.path.name[:32]}{room}")

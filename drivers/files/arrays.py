@@ -23,18 +23,28 @@ class ArraySource:
         calibrated: bool = True,
     ) -> None:
         if readings.ndim != 2 or not readings.size or readings.dtype.kind not in "iufc":
-            raise ValueError(f"readings must be numbers of shape (frames, channels), not {readings.dtype} {readings.shape}")
+            raise ValueError(
+                f"readings must be numbers of shape (frames, channels), not {readings.dtype} {readings.shape}"
+            )
         if readings.shape[1] > 8192:
             raise ValueError(f"{readings.shape[1]} readings a frame are more than the limit of 8192")
         self.count, self._readings = len(readings), readings
         self._auxiliary = {name: per_frame(name, values, self.count) for name, values in (auxiliary or {}).items()}
-        times = np.arange(self.count) / (DEFAULT_RATE if kind == "belt" else 1) if time_s is None else per_frame("time_s", time_s, self.count)
+        times = (
+            np.arange(self.count) / (DEFAULT_RATE if kind == "belt" else 1)
+            if time_s is None
+            else per_frame("time_s", time_s, self.count)
+        )
         if not (np.isfinite(times).all() and (np.diff(times) > 0).all()):
             raise ValueError("time_s must be finite, and rise from frame to frame")
         self._times = times - times[0]
-        self._silence_s = max(_SILENCE_S, 3 * np.median(np.diff(times))) if self.count > 1 and kind != "bench" else np.inf
+        self._silence_s = (
+            max(_SILENCE_S, 3 * np.median(np.diff(times))) if self.count > 1 and kind != "bench" else np.inf
+        )
         channels = tuple(Auxiliary(name=name) for name in self._auxiliary)
-        self.device = Device.model_validate({"kind": kind, "readings": readings.shape[1], "auxiliary": channels, "calibrated": calibrated})
+        self.device = Device.model_validate(
+            {"kind": kind, "readings": readings.shape[1], "auxiliary": channels, "calibrated": calibrated}
+        )
         self.setup: dict[str, Any] = {"timed": time_s is not None}
         self.health, self.duration_s = LinkHealth(), float(self._times[-1])
         self.events: list[Event] = []
@@ -60,7 +70,9 @@ class ArraySource:
 
     def overview(self) -> np.ndarray:
         every = slice(None, None, 1 + self.count // 20_000)
-        magnitudes = np.abs(np.nan_to_num(self._readings[every, :: 1 + self.device.readings // 100], posinf=0, neginf=0))
+        magnitudes = np.abs(
+            np.nan_to_num(self._readings[every, :: 1 + self.device.readings // 100], posinf=0, neginf=0)
+        )
         return np.c_[self._times[every], magnitudes.mean(axis=1)]
 
     def close(self) -> None:
@@ -69,5 +81,7 @@ class ArraySource:
 
 def per_frame(name: str, values: np.ndarray, count: int) -> np.ndarray:
     if values.dtype.kind not in "iuf" or values.size not in (1, count) or np.squeeze(values).ndim > 1:
-        raise ValueError(f"{name} must hold one real number for each of the {count} frames, not {values.dtype} {values.shape}")
+        raise ValueError(
+            f"{name} must hold one real number for each of the {count} frames, not {values.dtype} {values.shape}"
+        )
     return np.broadcast_to(values.ravel(), count).astype(float)

@@ -16,7 +16,9 @@ class Hints:
 
     def require(self, **defaults: Any) -> list[Any]:
         """Each hint, or else what the file says of it; raises `Unstated` for those that neither gives."""
-        values = {name: default if getattr(self, name) is None else getattr(self, name) for name, default in defaults.items()}
+        values = {
+            name: default if getattr(self, name) is None else getattr(self, name) for name, default in defaults.items()
+        }
         if lacking := [name for name, value in values.items() if value is None]:
             raise Unstated(lacking)
         return list(values.values())
@@ -24,6 +26,10 @@ class Hints:
 
 class Unstated(ValueError):
     def __init__(self, names: list[str], remark: str = "") -> None:
-        flags = ("--clockwise or --anticlockwise" if name == "clockwise" else f"--{name.replace('_', '-')}" for name in names)
-        super().__init__(f"the file does not say all that is needed; give {', '.join(flags)}" + f" ({remark})" * bool(remark))
+        flags = (
+            "--clockwise or --anticlockwise" if name == "clockwise" else f"--{name.replace('_', '-')}" for name in names
+        )
+        super().__init__(
+            f"the file does not say all that is needed; give {', '.join(flags)}" + (f" ({remark})" if remark else "")
+        )
         self.names, self.remark = names, remark

@@ -56,4 +56,6 @@ def _array(path: Path, archive: np.lib.npyio.NpzFile, key: str) -> np.ndarray:
             raise ValueError(f"`{key}` unpacks to more than the limit of 4 GB; save it without compression")
         return archive[key]
     name_and_extra = np.fromfile(path, "<u2", 2, offset=member.header_offset + 26).sum(dtype=int)
-    return np.memmap(path, dtype, "r", member.header_offset + 30 + name_and_extra + skipped, shape, "F" if fortran else "C")
+    return np.memmap(
+        path, dtype, "r", member.header_offset + 30 + name_and_extra + skipped, shape, "F" if fortran else "C"
+    )

@@ -25,7 +25,9 @@ def read_paa(path: Path, hints: Hints) -> ArraySource:
     if remainder or width - indexed not in (1, 2):
         raise ValueError(f"its rows have {table.shape[1]} values, which fits no layout with that header")
     chosen = choose_wavelength(wavelengths, hints.wavelength) if wavelengths else 0
-    *active, amplitude, lag = np.c_[values[:, chosen * width : (chosen + 1) * width], np.zeros((len(values), 2 + indexed - width))].T
+    *active, amplitude, lag = np.c_[
+        values[:, chosen * width : (chosen + 1) * width], np.zeros((len(values), 2 + indexed - width))
+    ].T
     usable = (amplitude > 0) & np.isfinite(amplitude + lag) & (active[0] == 1 if indexed else True)
     readings = np.where(usable, amplitude * np.exp(1j * np.radians(np.where(usable, lag, 0))), np.nan)
 
@@ -65,7 +67,9 @@ def _read_table(path: Path) -> tuple[list[str], np.ndarray]:
         if fields and all(map(_NUMBER.fullmatch, fields)):
             rows.append([float(field) for field in fields])
             if len(fields) != len(rows[0]):
-                raise ValueError(f"line {number} of {path.name} has {len(fields)} values, and the rows above have {len(rows[0])}")
+                raise ValueError(
+                    f"line {number} of {path.name} has {len(fields)} values, and the rows above have {len(rows[0])}"
+                )
         elif fields and rows:
             raise ValueError(f"line {number} of {path.name} is not all numbers: {line[:40]!r}")
         elif fields and not line.startswith("#"):
@@ -90,7 +94,11 @@ def _stated_fibres(meas: Path, hints: Hints) -> np.ndarray:
     fibres -= fibres.mean()
     if (hints.diameter, hints.first_deg, hints.clockwise) == (None, None, None):
         return fibres
-    stated = {"diameter": 2 * np.abs(fibres).mean(), "first_deg": 90 - np.angle(fibres[0], deg=True), "clockwise": np.angle(fibres[1] / fibres[0]) < 0}
+    stated = {
+        "diameter": 2 * np.abs(fibres).mean(),
+        "first_deg": 90 - np.angle(fibres[0], deg=True),
+        "clockwise": np.angle(fibres[1] / fibres[0]) < 0,
+    }
     return fibre_positions(*hints.require(**stated))
 
 

@@ -16,7 +16,11 @@ def fibre_positions(diameter_mm: float, first_deg: float, clockwise: bool) -> np
 
 
 def as_scans(
-    readings: np.ndarray, sources: np.ndarray, detectors: np.ndarray, frequency_mhz: float, time_s: np.ndarray | None = None
+    readings: np.ndarray,
+    sources: np.ndarray,
+    detectors: np.ndarray,
+    frequency_mhz: float,
+    time_s: np.ndarray | None = None,
 ) -> ArraySource:
     """From (scans, channels) readings, and each channel's source and detector as x + iy in mm."""
     places = np.unique(detectors)
@@ -35,7 +39,9 @@ def as_scans(
     scans = np.full((len(readings), POSITIONS * DETECTORS), np.nan, complex)
     scans[:, slots] = readings[:, source != detector]
     geometry = {"frequency_mhz": frequency_mhz, "diameter_mm": round(2 * radius, 2), "rotation_deg": round(rotation, 2)}
-    return ArraySource("bench", scans, time_s, {key: np.array(value) for key, value in geometry.items()}, calibrated=False)
+    return ArraySource(
+        "bench", scans, time_s, {key: np.array(value) for key, value in geometry.items()}, calibrated=False
+    )
 
 
 def choose_wavelength(offered: list[float], wanted: float | None) -> int:

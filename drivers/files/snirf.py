@@ -45,9 +45,15 @@ def _read(nirs: Any, hints: Hints) -> ArraySource:
     (wanted,) = hints.require(frequency=frequencies[0] if len(frequencies) == 1 else None)
     if not (tuned := np.isclose(frequencies, wanted)).any():
         raise ValueError(f"it has no frequency of {wanted:g} MHz")
-    chosen = (wavelength == 1 + choose_wavelength(np.ravel(probe["wavelengths"]).tolist(), hints.wavelength)) & (frequency == 1 + tuned.argmax())
+    chosen = (wavelength == 1 + choose_wavelength(np.ravel(probe["wavelengths"]).tolist(), hints.wavelength)) & (
+        frequency == 1 + tuned.argmax()
+    )
     columns = {(kind[each], source[each], detector[each]): each for each in np.flatnonzero(chosen)}
-    pairs = [(column, columns[PHASE, *pair]) for (each, *pair), column in columns.items() if each == AMPLITUDE and (PHASE, *pair) in columns]
+    pairs = [
+        (column, columns[PHASE, *pair])
+        for (each, *pair), column in columns.items()
+        if each == AMPLITUDE and (PHASE, *pair) in columns
+    ]
     if not pairs:
         raise ValueError("it has no pair of fibres with both an amplitude and a phase")
     amplitudes, phases = np.array(pairs).T
@@ -56,8 +62,12 @@ def _read(nirs: Any, hints: Hints) -> ArraySource:
     if unit not in ("rad", "deg"):
         raise ValueError("the phase unit must be rad or deg")
     with np.errstate(invalid="ignore"):
-        readings = np.where(series[:, amplitudes] > 0, series[:, amplitudes], np.nan) * np.exp(1j * series[:, phases] * (1 if unit == "rad" else np.pi / 180))
-    sources, detectors = (_positions(nirs, name)[index[amplitudes] - 1] for name, index in (("source", source), ("detector", detector)))
+        readings = np.where(series[:, amplitudes] > 0, series[:, amplitudes], np.nan) * np.exp(
+            1j * series[:, phases] * (1 if unit == "rad" else np.pi / 180)
+        )
+    sources, detectors = (
+        _positions(nirs, name)[index[amplitudes] - 1] for name, index in (("source", source), ("detector", detector))
+    )
     time = np.ravel(data["time"]) * _unit(nirs, "TimeUnit")
     time = time[0] + time[1] * np.arange(len(series)) if len(time) == 2 != len(series) else time
     return as_scans(_as_lags(readings, np.abs(sources - detectors)), sources, detectors, wanted, time)
@@ -68,8 +78,13 @@ def _channels(data: Any) -> tuple[np.ndarray, list[str]]:
         lists = data["measurementLists"]
         table = np.array([lists[field][()] for field in _FIELDS], int).T
         return table, list(lists["dataUnit"].asstr()[()]) if "dataUnit" in lists else [""] * len(table)
-    groups = [data[f"measurementList{number}"] for number in range(1, 1 + sum(bool(re.fullmatch(r"measurementList\d+", name)) for name in data))]
-    table = np.array([[np.ravel(group[field][()])[0] for field in _FIELDS] for group in groups], int).reshape(-1, len(_FIELDS))
+    groups = [
+        data[f"measurementList{number}"]
+        for number in range(1, 1 + sum(bool(re.fullmatch(r"measurementList\d+", name)) for name in data))
+    ]
+    table = np.array([[np.ravel(group[field][()])[0] for field in _FIELDS] for group in groups], int).reshape(
+        -1, len(_FIELDS)
+    )
     return table, [_text(group["dataUnit"]) if "dataUnit" in group else "" for group in groups]
 
 
@@ -97,20 +112,38 @@ def _as_lags(readings: np.ndarray, distances: np.ndarray) -> np.ndarray:
 
 
 def write_snirf(
-    path: Path, readings: np.ndarray, time_s: np.ndarray, pairs: np.ndarray, fibres: np.ndarray, frequency_mhz: float, wavelength_nm: float
+    path: Path,
+    readings: np.ndarray,
+    time_s: np.ndarray,
+    pairs: np.ndarray,
+    fibres: np.ndarray,
+    frequency_mhz: float,
+    wavelength_nm: float,
 ) -> None:
     """`pairs` holds each reading's source and detector, from 0; `fibres` their x and y in mm."""
     import h5py
 
-    tags = {"SubjectID": "unknown", "MeasurementDate": "unknown", "MeasurementTime": "unknown", "LengthUnit": "mm", "TimeUnit": "s", "FrequencyUnit": "MHz"}
+    tags = {
+        "SubjectID": "unknown",
+        "MeasurementDate": "unknown",
+        "MeasurementTime": "unknown",
+        "LengthUnit": "mm",
+        "TimeUnit": "s",
+        "FrequencyUnit": "MHz",
+    }
     with h5py.File(path, "w") as file:
         file["formatVersion"] = "1.1"
         file.create_group("nirs/metaDataTags").update(tags)
         file.create_group("nirs/probe").update(
-            wavelengths=[float(wavelength_nm)], frequencies=[float(frequency_mhz)], sourcePos2D=fibres, detectorPos2D=fibres
+            wavelengths=[float(wavelength_nm)],
+            frequencies=[float(frequency_mhz)],
+            sourcePos2D=fibres,
+            detectorPos2D=fibres,
         )
         data = file.create_group("nirs/data1")
-        data.update(dataTimeSeries=np.hstack([np.abs(readings), np.angle(readings) % (2 * np.pi)], dtype=float), time=time_s)
+        data.update(
+            dataTimeSeries=np.hstack([np.abs(readings), np.angle(readings) % (2 * np.pi)], dtype=float), time=time_s
+        )
         channels = ((source + 1, detector + 1, 1, kind, 1) for kind in (AMPLITUDE, PHASE) for source, detector in pairs)
         for number, channel in enumerate(channels, 1):
             group = data.create_group(f"measurementList{number}")

@@ -26,7 +26,9 @@ class RecordingWriter:
             self._database.executescript(SCHEMA)
             with self._database:
                 meta = {"device": device.model_dump(), **setup}
-                self._database.executemany("INSERT INTO meta VALUES (?, ?)", ((k, json.dumps(v)) for k, v in meta.items()))
+                self._database.executemany(
+                    "INSERT INTO meta VALUES (?, ?)", ((k, json.dumps(v)) for k, v in meta.items())
+                )
             # Small checkpoints keep the main file nearly whole, for those who copy it without its -wal.
             self._database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 128"

@@ -49,4 +49,11 @@ class BenchStream:
         if len(self._rows) < POSITIONS:
             return []
         readings = np.concatenate([self._rows.pop(position) for position in range(POSITIONS)])
-        return [Measurement(number, time_us, readings, {channel.name: value for channel, value in zip(GEOMETRY, geometry, strict=True)})]
+        return [
+            Measurement(
+                number,
+                time_us,
+                readings,
+                {channel.name: value for channel, value in zip(GEOMETRY, geometry, strict=True)},
+            )
+        ]

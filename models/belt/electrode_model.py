@@ -55,9 +55,7 @@ class ElectrodeModel:
         half = electrodes.coverage / 2
         pitch = np.r_[_crowded(-half, half, under), _crowded(half, 1 - half, per_pitch - under)]
         rim = (electrodes.turns()[0] + (np.arange(self.count)[:, None] + pitch) / self.count).ravel()
-        self.mesh = ring_mesh(
-            rim, resolution, self.count, lambda turns: trace(outline, turns)[0]
-        )
+        self.mesh = ring_mesh(rim, resolution, self.count, lambda turns: trace(outline, turns)[0])
         first = np.flatnonzero(np.arange(len(rim)) % per_pitch < under)
         self._electrode = (first // per_pitch * (1 if electrodes.clockwise else -1)) % self.count
         self._contacts = np.c_[first, first + 1, len(self.mesh.radius) + self._electrode]
@@ -67,7 +65,8 @@ class ElectrodeModel:
         """The flux into each electrode for 1 V on each, in a body described on the unit disc."""
         nodes, disc = self._nodes(placement)
         stiffness = immersed_stiffness(nodes, self.mesh.triangles, body, disc, self._immersion)
-        return self._solve(nodes, stiffness, coupling)[1]
+        factors, leak = self._factorise(nodes, stiffness, coupling)
+        return factors.terminal_matrix() - leak
 
     def fields(self, pixels: np.ndarray, coupling: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For a pixel image: the admittance, and each electrode's field as (triangles, 2, electrodes).
@@ -77,13 +76,14 @@ class ElectrodeModel:
         nodes = self._nodes(NOMINAL)[0]
         corners = nodes[self.mesh.triangles]
         stiffness = uniform_stiffness(corners, self.pixel_shares @ pixels)
-        factors, admittance = self._solve(nodes, stiffness, coupling)
+        factors, leak = self._factorise(nodes, stiffness, coupling)
         loads = np.eye(self._system.size, self.count, self.count - self._system.size, stiffness.dtype)
         solution = factors.solve(loads)
-        potentials = solution @ np.linalg.inv(solution[-self.count :])
+        terminal = np.linalg.inv(solution[-self.count :])
+        potentials = solution @ terminal
         area, gradient = areas_and_gradients(corners)
         scaled = np.stack([gradient.real, gradient.imag], axis=1) * np.sqrt(area)[:, None, None]
-        return admittance, scaled @ potentials[self.mesh.triangles]
+        return terminal - leak, scaled @ potentials[self.mesh.triangles]
 
     def sensitivity(self, drive: np.ndarray, sense: np.ndarray) -> np.ndarray:
         """(readings, pixels), from the (triangles, 2, readings) fields that drive and sense each reading."""
@@ -103,13 +103,11 @@ class ElectrodeModel:
         curves = trace(self.outline, self.mesh.turn + placement.slide / self.count, placement)
         return [(self.mesh.radius * curve).astype(np.complex64) for curve in curves]
 
-    def _solve(
-        self, nodes: np.ndarray, stiffness: np.ndarray, coupling: np.ndarray
-    ) -> tuple[Factors, np.ndarray]:
+    def _factorise(self, nodes: np.ndarray, stiffness: np.ndarray, coupling: np.ndarray) -> tuple[Factors, np.ndarray]:
         length = np.abs(nodes[self._contacts[:, 0]] - nodes[self._contacts[:, 1]])
         contact = length * coupling[self._electrode]
         factors = self._system.factorise(stiffness, (contact[:, None, None] * _CONTACT).astype(stiffness.dtype))
-        return factors, factors.terminal_matrix() - np.diag(np.bincount(self._electrode, contact))
+        return factors, np.diag(np.bincount(self._electrode, contact).astype(np.float32))
 
 
 def _crowded(start: float, end: float, count: int) -> np.ndarray:

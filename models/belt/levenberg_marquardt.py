@@ -41,7 +41,7 @@ class LevenbergMarquardt:
                 slopes = jacobian[present] * image / predicted[present, None]
                 rows = np.stack([slopes.real, slopes.imag], axis=1).reshape(len(misfit), -1)
                 spread = rows @ self._smoothing
-                best, lowest, residual, gram, damping = trial, misfit @ misfit, misfit, spread @ rows.T, damping / 3
+                best, lowest, residual, gram, damping = (trial, misfit @ misfit, misfit, spread @ rows.T, damping / 3)
             else:
                 damping *= 10
             ridge = np.eye(len(gram), dtype=np.float32) * (30 * damping * gram.diagonal().mean())

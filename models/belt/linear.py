@@ -19,7 +19,9 @@ class Normalised:
         low, high = (complex(each.real, each.imag * profile.loss_per_siemens) for each in (LOW, HIGH))
         uniform = np.ones(profile.outline.mask().sum(), np.complex64)
         self._low, jacobian = solver.linearise(low * uniform)
-        self._span = usable_pairs(solver.readings(lambda points: np.full_like(points, high)), self._electrodes)[0] - self._low
+        self._span = (
+            usable_pairs(solver.readings(lambda points: np.full_like(points, high)), self._electrodes)[0] - self._low
+        )
         self.sensitivity = jacobian * ((high - low) / self._span)[:, None]
 
     def readings(self, whole: np.ndarray) -> np.ndarray:

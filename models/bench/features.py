@@ -2,18 +2,12 @@
 
 import numpy as np
 
-from models.bench.scan import (
-    DETECTOR,
-    POSITIONS,
-    RECIPROCAL,
-    SEPARATION,
-    SOURCE,
-    log_ratio,
-    profile_of,
-    renumbered,
-)
+from models.bench.scan import DETECTOR, POSITIONS, RECIPROCAL, SEPARATION, SOURCE, log_ratio, profile_of, renumbered
 
-_TOUCHES = ((SOURCE[:, None] == np.arange(POSITIONS)) | (DETECTOR[:, None] == np.arange(POSITIONS))) / SEPARATION[:, None] ** 2
+_ONE_WAY = SOURCE < DETECTOR
+_TOUCHES = ((SOURCE[:, None] == np.arange(POSITIONS)) | (DETECTOR[:, None] == np.arange(POSITIONS))) / SEPARATION[
+    :, None
+] ** 2
 
 
 def facing_features(
@@ -37,15 +31,13 @@ def facing_features(
     bends = np.diff(steps[:, 1:], axis=1) * reach[:, 2:]
     diameter, frequency = rings.T[..., None]
     per_hertz = np.arcsinh(steps.imag * 50 / (frequency + 5))
-    parts = (
+    parts: list[np.ndarray] = [
         np.arcsinh(deviation.real * weights / 0.04) / 1.5,
         np.arcsinh(deviation.imag * weights / 0.04),
-        2 * (weights - reach[:, SEPARATION - 1])[:, SOURCE < DETECTOR],
-        *(2 * part for part in (steps.real + 2 * reach, 2 * steps.imag, 3 * per_hertz, 2 * bends.real, 2 * reach - 1)),
-        8 * np.log(diameter / 90),
-        frequency / 10 - 5,
-        3 * np.log(noise[:, None] / 0.025),
-    )
+    ]
+    parts.append(2 * (weights - reach[:, SEPARATION - 1])[:, _ONE_WAY])
+    parts += [2 * steps.real + 4 * reach, 4 * steps.imag, 6 * per_hertz, 4 * bends.real, 4 * reach - 2]
+    parts += [8 * np.log(diameter / 90), frequency / 10 - 5, 3 * np.log(noise[:, None] / 0.025)]
     return np.hstack(parts, dtype=np.float32), darkest * (2 * np.pi / POSITIONS)
 
 
@@ -62,4 +54,7 @@ def paper_features(readings: np.ndarray, weights: np.ndarray, rings: np.ndarray)
     lit, logs = weights > 0, unwrapped_logs(readings, weights)
     faintest = np.where(lit, logs.real, 0).min(axis=1, keepdims=True)
     diameter, frequency = rings.T[..., None]
-    return np.hstack([np.where(lit, logs.real, faintest), logs.imag * lit, 55 / (frequency + 55), (105 / diameter) ** 2], dtype=np.float32)
+    return np.hstack(
+        [np.where(lit, logs.real, faintest), logs.imag * lit, 55 / (frequency + 55), (105 / diameter) ** 2],
+        dtype=np.float32,
+    )

@@ -18,7 +18,10 @@ class Tikhonov:
     def __init__(self, profile: BenchProfile) -> None:
         self._profile = profile
         # Unknowns and Jacobians are on a coarse mesh; the misfit comes from a finer one.
-        self._solver, self._fine = optical_solver(profile.refractive_index, COARSE), optical_solver(profile.refractive_index)
+        self._solver, self._fine = (
+            optical_solver(profile.refractive_index, COARSE),
+            optical_solver(profile.refractive_index),
+        )
         self._to_fine = self._solver.interpolation(self._fine.points.ravel())
         corners = self._solver.triangles
         rows = np.repeat(np.arange(len(corners)), 3)
@@ -46,8 +49,14 @@ class Tikhonov:
             lowest = misfit
             mua, musp = _coefficients((self._averaging @ trial.T).T)[..., None]
             _, absorbing, scattering = solver.linearise(ring, mua, musp, uniform.musp)
-            slopes = (absorbing - scattering) * mua.T.astype(np.float32), scattering * -(mua + musp).T.astype(np.float32)
-            rows = np.hstack([in_noise_units(each @ self._averaging, weights).astype(np.float32) for each in slopes]) * self._evenness
+            slopes = (
+                (absorbing - scattering) * mua.T.astype(np.float32),
+                scattering * -(mua + musp).T.astype(np.float32),
+            )
+            rows = (
+                np.hstack([in_noise_units(each @ self._averaging, weights).astype(np.float32) for each in slopes])
+                * self._evenness
+            )
             trial = best + self._update(rows, residual, self.damping / 10 ** (step / 3)).reshape(2, -1)
         return self._images(best, ring)
 

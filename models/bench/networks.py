@@ -24,7 +24,9 @@ class DiscNetwork:
         if not ring.is_disc:
             oval = fit_uniform(index, ring, readings, weights)
             readings = readings * optical_solver(index).readings(disc, oval.mua, oval.musp, oval.musp) / oval.readings
-        return np.where(ring.mask, self._solve(readings, weights, disc, ring.to_disc(PIXELS)), np.nan).astype(np.float32)
+        return np.where(ring.mask, self._solve(readings, weights, disc, ring.to_disc(PIXELS)), np.nan).astype(
+            np.float32
+        )
 
     def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
         raise NotImplementedError
@@ -32,7 +34,9 @@ class DiscNetwork:
 
 class PaperNetwork(DiscNetwork):
     def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
-        result = self.network(paper_features(readings[None], weights[None], np.array([[disc.diameter_mm, disc.frequency_mhz]])))
+        result = self.network(
+            paper_features(readings[None], weights[None], np.array([[disc.diameter_mm, disc.frequency_mhz]]))
+        )
         images = (result["contrast"][0] * result["background"][0, :, None]).reshape(2, *PIXELS.shape)
         rows, columns = (np.rint(32 * each + 31.5).clip(0, 63).astype(int) for each in (-points.imag, points.real))
         return np.maximum(images[:, rows, columns], 0)
@@ -42,7 +46,9 @@ class FacingNetwork(DiscNetwork):
     """Six views of the scan are averaged. If a uniform medium explains the scan as well, that is the answer."""
 
     def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
-        views = (np.tile(each, (len(_NUDGES), 1)) for each in (readings, weights, [disc.diameter_mm, disc.frequency_mhz]))
+        views = (
+            np.tile(each, (len(_NUDGES), 1)) for each in (readings, weights, [disc.diameter_mm, disc.frequency_mhz])
+        )
         features, turn = facing_features(*views, _NUDGES, _SENSES)
         # Where the pixels' x and y axes go in each view.
         axes = np.array([points[0, 1] - points[0, 0], points[0, 0] - points[1, 0]]) * 32 * np.exp(-1j * turn[:, None])

@@ -12,7 +12,7 @@ from models.bench.solver import OpticalSolver
 class Inclusion:
     centre: complex  # x + iy in mm, y up
     radius: float
-    contrasts: tuple[float, float]  # of μa and μs′, as multiples of the background
+    contrasts: tuple[float, ...]  # of μa and μs′, as multiples of the background
     aspect: float = 1  # of an ellipse with the same area
     tilt: float = 0
 
@@ -33,7 +33,9 @@ class Phantom:
     def from_record(cls, record: np.void) -> Phantom:
         """From a data set. Inclusions are x, y, radius, two contrasts, aspect and tilt; unused ones have no radius."""
         rows = record["inclusions"].tolist()
-        inclusions = (Inclusion(complex(x, y), radius, (a, s), *shape) for x, y, radius, a, s, *shape in rows if radius > 0)
+        inclusions = (
+            Inclusion(complex(x, y), radius, (a, s), *shape) for x, y, radius, a, s, *shape in rows if radius > 0
+        )
         mua, musp = record["background"].tolist()
         return cls(Ring(*record["ring"].tolist()), mua, musp, tuple(inclusions))
 

@@ -32,9 +32,11 @@ def background(images: np.ndarray) -> np.ndarray:
 def find_inclusions(images: np.ndarray, ring: Ring) -> list[Finding]:
     """The strongest first. An inclusion ends where it falls to half its own peak."""
     contrast = np.nan_to_num(images / (background(images)[:, None, None] + 1e-12), nan=1)
-    height, points = np.maximum(contrast, 1 / np.maximum(contrast, 0.1)).max(axis=0) - 1, PIXELS * ring.radii.real
+    height, points = (np.maximum(contrast, 1 / np.maximum(contrast, 0.1)).max(axis=0) - 1, PIXELS * ring.radii.real)
     findings, taken = list[Finding](), np.zeros(height.shape, bool)
-    peaks = np.argwhere((height == ndimage.maximum_filter(height, 7)) & (height > max(_FAINTEST - 1, 0.15 * height.max())))
+    peaks = np.argwhere(
+        (height == ndimage.maximum_filter(height, 7)) & (height > max(_FAINTEST - 1, 0.15 * height.max()))
+    )
     for peak in sorted(map(tuple, peaks), key=lambda peak: -height[peak])[:12]:
         labels = ndimage.label(height > height[peak] / 2)[0]
         region = labels == labels[peak]
@@ -51,7 +53,9 @@ def sample(images: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """Bilinear values at points in units of the larger radius; outside, the nearest inside counts."""
     nearest = ndimage.distance_transform_edt(np.isnan(images[0]), return_distances=False, return_indices=True)
     places = [31.5 - 32 * pixels.imag, 31.5 + 32 * pixels.real]
-    return np.array([ndimage.map_coordinates(image[tuple(nearest)], places, order=1, mode="nearest") for image in images])
+    return np.array(
+        [ndimage.map_coordinates(image[tuple(nearest)], places, order=1, mode="nearest") for image in images]
+    )
 
 
 def circular_profile(images: np.ndarray, ring: Ring, radius_mm: float) -> np.ndarray:
@@ -69,7 +73,7 @@ def misfit(images: np.ndarray, ring: Ring, readings: np.ndarray, weights: np.nda
 
 def seen(images: np.ndarray, ring: Ring, weights: np.ndarray, refractive_index: float) -> np.ndarray:
     """The pixels at which a small absorber would change the usable readings by three times their noise."""
-    solver, (mua, musp) = optical_solver(refractive_index, COARSE), np.maximum(background(images), (1e-4, 0.1))
+    solver, (mua, musp) = (optical_solver(refractive_index, COARSE), np.maximum(background(images), (1e-4, 0.1)))
     slopes = in_noise_units(solver.linearise(ring, mua, musp, musp)[1], weights)
     density = np.linalg.norm(slopes, axis=0) / (solver.areas * ring.radii.real * ring.radii.imag)
     corners = solver.triangles.ravel()

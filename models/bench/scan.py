@@ -11,7 +11,7 @@ from models.profiles.parts import IMAGE_SIZE
 
 POSITIONS = 16
 SOURCE, DETECTOR = pair_order(POSITIONS)
-SEPARATION = np.minimum((DETECTOR - SOURCE) % POSITIONS, (SOURCE - DETECTOR) % POSITIONS)
+SEPARATION: np.ndarray = np.minimum((DETECTOR - SOURCE) % POSITIONS, (SOURCE - DETECTOR) % POSITIONS)
 NOISE = 0.01 + 1j * math.radians(1)  # of log amplitude, and of phase
 
 _steps = (np.arange(IMAGE_SIZE) - (IMAGE_SIZE - 1) / 2) / (IMAGE_SIZE / 2)
@@ -42,7 +42,9 @@ class Ring:
         return self.radii.real == self.radii.imag
 
     def to_mm(self, disc: np.ndarray) -> np.ndarray:
-        return (self.radii.real * disc.real + 1j * self.radii.imag * disc.imag) * np.exp(1j * math.radians(self.rotation_deg))
+        return (self.radii.real * disc.real + 1j * self.radii.imag * disc.imag) * np.exp(
+            1j * math.radians(self.rotation_deg)
+        )
 
     def to_disc(self, pixels: np.ndarray) -> np.ndarray:
         turned = pixels * np.exp(-1j * math.radians(self.rotation_deg))
@@ -76,7 +78,9 @@ def log_ratio(measured: np.ndarray, modelled: np.ndarray) -> np.ndarray:
         return np.nan_to_num(np.log(measured / modelled), posinf=0, neginf=0)
 
 
-def add_noise(readings: np.ndarray, rng: np.random.Generator, level: np.ndarray | float = 1, floor: np.ndarray | float = 1e-6) -> np.ndarray:
+def add_noise(
+    readings: np.ndarray, rng: np.random.Generator, level: np.ndarray | float = 1, floor: np.ndarray | float = 1e-6
+) -> np.ndarray:
     """1% and 1° times `level`, and a floor relative to the brightest reading."""
     amplitude, phase, real, imaginary = rng.standard_normal((4, *readings.shape))
     dark = floor * np.abs(readings).max(axis=-1, keepdims=True) * (real + 1j * imaginary)

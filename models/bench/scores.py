@@ -22,7 +22,9 @@ def score(images: np.ndarray, phantom: Phantom) -> np.ndarray:
     regions = [mask & (each.depth(points) > 0) for each in phantom.inclusions]
     outside = mask & ~np.any(regions, axis=0)
     table = np.full((2, len(SCORES)), np.nan)
-    for row, (image, truth, level) in enumerate(zip(images, phantom.images(), (phantom.mua, phantom.musp), strict=True)):
+    for row, (image, truth, level) in enumerate(
+        zip(images, phantom.images(), (phantom.mua, phantom.musp), strict=True)
+    ):
         low = np.percentile(image[outside], 10, method="nearest")
         rows = []
         for region in filter(np.any, regions):

@@ -43,7 +43,9 @@ class OpticalSolver:
 
         rings = ring_mesh(np.arange(rim) / rim, resolution, POSITIONS, _circle)
         self.nodes, self.triangles = rings.radius * _circle(rings.turn), rings.triangles
-        straight = skfem.MeshTri2.from_mesh(skfem.MeshTri(_xy(self.nodes).T.copy(), self.triangles.T.copy(), sort_t=False))
+        straight = skfem.MeshTri2.from_mesh(
+            skfem.MeshTri(_xy(self.nodes).T.copy(), self.triangles.T.copy(), sort_t=False)
+        )
         edges = straight.boundary_facets()
         self._rim = np.c_[straight.facets[:, edges].T, len(self.nodes) + edges]
         places = straight.doflocs.copy()
@@ -60,7 +62,9 @@ class OpticalSolver:
         self._system = SymmetricSystem(self._unknowns, self._rim)
         self._fibres = np.arange(POSITIONS) * rim // POSITIONS
 
-    def readings(self, ring: Ring, mua: np.ndarray | float, musp: np.ndarray | float, background_musp: float) -> np.ndarray:
+    def readings(
+        self, ring: Ring, mua: np.ndarray | float, musp: np.ndarray | float, background_musp: float
+    ) -> np.ndarray:
         symmetric = ring.is_disc and np.ndim(mua) == np.ndim(musp) == 0
         sources = self._sources(ring, background_musp)[:, : 1 if symmetric else POSITIONS]
         at_fibres = self._factorise(ring, mua, musp).solve(sources)[self._fibres]
@@ -75,11 +79,17 @@ class OpticalSolver:
         fields = self._factorise(ring, mua, musp).solve(loads)
         readings = fields[self._fibres][DETECTOR, SOURCE]
         scale = np.abs(readings).max() ** -0.5 * 1e6  # single precision will do, clear of underflow
-        lit, seen = np.split(np.where(np.abs(fields) * scale > 1e-12, fields * scale, 0).astype(np.complex64)[self._unknowns], 2, axis=2)
+        lit, seen = np.split(
+            np.where(np.abs(fields) * scale > 1e-12, fields * scale, 0).astype(np.complex64)[self._unknowns], 2, axis=2
+        )
         divisor = (-1 / scale**2 / readings).astype(np.complex64)
         slope = -1 / (3 * np.square(mua + musp))  # of D
         absorbing, scattering = (
-            (lit.mT @ (self._elements(ring, absorption, slope).astype(np.complex64) @ seen)).reshape(len(lit), -1).take(SOURCE * POSITIONS + DETECTOR, axis=1) * divisor for absorption in (1, 0)
+            (lit.mT @ (self._elements(ring, absorption, slope).astype(np.complex64) @ seen))
+            .reshape(len(lit), -1)
+            .take(SOURCE * POSITIONS + DETECTOR, axis=1)
+            * divisor
+            for absorption in (1, 0)
         )
         return readings, absorbing.T, scattering.T
 
@@ -87,7 +97,9 @@ class OpticalSolver:
         """(points, nodes): linear interpolation to points of the unit disc."""
         triangle, shares = self._locate(points)
         corners = self.triangles[triangle].ravel()
-        return sparse.csr_array((shares.ravel(), (np.repeat(np.arange(len(points)), 3), corners)), (len(points), len(self.nodes)))
+        return sparse.csr_array(
+            (shares.ravel(), (np.repeat(np.arange(len(points)), 3), corners)), (len(points), len(self.nodes))
+        )
 
     def _factorise(self, ring: Ring, mua: np.ndarray | float, musp: np.ndarray | float) -> Factors:
         inside = self._elements(ring, mua, 1 / (3 * (mua + musp)))
@@ -116,7 +128,9 @@ class OpticalSolver:
         triangle, shares = self._locate(points)
         local = shares[:, 1:].T
         for _ in range(3):  # Newton steps, for the triangles with a curved edge
-            values, slopes = (np.array(each) for each in zip(*(self._basis.elem.lbasis(local, i) for i in range(6)), strict=True))
+            values, slopes = (
+                np.array(each) for each in zip(*(self._basis.elem.lbasis(local, i) for i in range(6)), strict=True)
+            )
             places = self._places[self._unknowns[triangle]].T
             miss, tangents = points - (values * places).sum(axis=0), (slopes * places[:, None]).sum(axis=0)
             local = local + np.linalg.solve(_xy(tangents.T).mT, _xy(miss)[..., None])[..., 0].T

@@ -48,7 +48,9 @@ def immersed_stiffness(
     return stiffness
 
 
-def _laminate_stiffness(corners: np.ndarray, medium: Medium, medium_corners: np.ndarray, immersion: float) -> np.ndarray:
+def _laminate_stiffness(
+    corners: np.ndarray, medium: Medium, medium_corners: np.ndarray, immersion: float
+) -> np.ndarray:
     rim = medium_corners[:, [1, 2, 0], None] + opposite_edges(medium_corners)[..., None] * _ALONG_EDGE
     samples = medium(np.hstack([rim.reshape(-1, 3 * len(_ALONG_EDGE)), medium_corners @ INSIDE.T]))
     on_edges, inside = samples[:, : -len(INSIDE)].reshape(rim.shape), samples[:, -len(INSIDE) :]

@@ -25,10 +25,7 @@ class RingMesh:
 
 
 def ring_mesh(
-    rim: np.ndarray,
-    resolution: Resolution,
-    symmetry: int,
-    outline: Callable[[np.ndarray], np.ndarray],
+    rim: np.ndarray, resolution: Resolution, symmetry: int, outline: Callable[[np.ndarray], np.ndarray]
 ) -> RingMesh:
     """Mesh the inside of `outline`, which maps turns to points x + iy, with rim nodes at the turns `rim`.
 

@@ -30,7 +30,9 @@ class Geometry:
         """The % of the anatomical lung that barely moves: above, and below, the centre of ventilation."""
         silent = lung & (tidal <= 0.1 * tidal[lung].max())
         dependent = 100 * self.depth > self.centre(tidal)[0]
-        return float(100 * (silent & ~dependent).sum() / lung.sum()), float(100 * (silent & dependent).sum() / lung.sum())
+        return float(100 * (silent & ~dependent).sum() / lung.sum()), float(
+            100 * (silent & dependent).sum() / lung.sum()
+        )
 
 
 def ventilated(tidal: np.ndarray) -> np.ndarray:

@@ -70,7 +70,10 @@ class Ventilation:
 
     def _measure(self, time_s: float, inspiration: Inspiration) -> Breath | None:
         history = list(self._ticks)
-        start, peak = (max(0, len(history) - 1 - round((time_s - each) / TICK_S)) for each in (inspiration.start_s, inspiration.peak_s))
+        start, peak = (
+            max(0, len(history) - 1 - round((time_s - each) / TICK_S))
+            for each in (inspiration.start_s, inspiration.peak_s)
+        )
         ticks, lag = history[start : peak + 1], round(self.filter.delay_s / TICK_S)
         period = None if self._last_peak_s is None else inspiration.peak_s - self._last_peak_s
         self._last_peak_s = inspiration.peak_s

@@ -2,8 +2,8 @@
 
 from models.training.facing_net import FacingNet
 from models.training.loop import Task
-from models.training.paper_bench import BenchFcnn, PaperNet
 from models.training.paper_belt import Cgan, Classifier, Fcnn, NoisyCgan, NoisyFcnn
+from models.training.paper_bench import BenchFcnn, PaperNet
 from models.training.ringnet import IdealRingnet, Ringnet
 
 DESIGNS: dict[str, dict[str, type[Task]]] = {

@@ -23,7 +23,7 @@ class FacingNet(Task):
     """Its input is the features, then the 2 × 2 matrix that takes pixels into the turned scan's frame."""
 
     outputs = ("contrast", "background")
-    batch, default_steps = 1024, 6000
+    batch, default_steps = 1024, 3000
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
@@ -56,7 +56,9 @@ class FacingNet(Task):
     @staticmethod
     def _log_contrast(fields: torch.Tensor, points: torch.Tensor) -> torch.Tensor:
         """(n, 2, points)."""
-        masks, heights = nn.functional.grid_sample(fields, points[:, None], padding_mode="border", align_corners=True)[:, :, 0].chunk(2, dim=1)
+        masks, heights = nn.functional.grid_sample(fields, points[:, None], padding_mode="border", align_corners=True)[
+            :, :, 0
+        ].chunk(2, dim=1)
         return torch.sigmoid(2 * masks - 4) * (1 + 0.15 * heights).clamp(-1.5, 2.3)
 
     def loss(self, records: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
@@ -66,24 +68,41 @@ class FacingNet(Task):
         with mixed_precision():
             state = self.trunk(tensor(features))
             fields = self._fields(state)
-        contrast = self._log_contrast(fields.float(), tensor(np.stack([points.real, sense[:, None] * points.imag], axis=-1, dtype=np.float32)))
+        contrast = self._log_contrast(
+            fields.float(), tensor(np.stack([points.real, sense[:, None] * points.imag], axis=-1, dtype=np.float32))
+        )
         offset = self._log_background(state.float()) - tensor(np.log(records["background"]))
         true_contrast, outside = tensor(truth), tensor(owner < 0)
         error = (contrast - true_contrast.log()).abs()
         painted = error[..., :_ANYWHERE].mean() + 0.05 * error[..., _ANYWHERE:].mean()
         image = (contrast + offset[..., None]).exp()
-        return 3.5 * painted + 1.5 * offset.abs().mean() - _smooth_score(image, true_contrast, outside, tensor(records["inclusions"]))
+        return (
+            3.5 * painted
+            + 1.5 * offset.abs().mean()
+            - _smooth_score(image, true_contrast, outside, tensor(records["inclusions"]))
+        )
 
     def _present(self, records: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The scans with noise, imperfect fibres and missing channels, each turned and perhaps mirrored."""
         count = len(records)
         usual = rng.random((count, 1)) < 0.6
         level, floor = (np.where(usual, 1, np.exp(rng.uniform(-1.2, top, (count, 1)))) for top in (1.1, 0.7))
-        coupling = rng.normal(size=(count, 2, POSITIONS, 2)) @ [1, 0.5j] * (~usual * rng.uniform(0, 0.17, (count, 1)) ** 2)[..., None]
-        readings = add_noise(records["readings"] * np.exp(coupling[:, 0, SOURCE] + coupling[:, 1, DETECTOR]), rng, level, floor * self._floor)
+        coupling = (
+            rng.normal(size=(count, 2, POSITIONS, 2))
+            @ [1, 0.5j]
+            * (~usual * rng.uniform(0, 0.17, (count, 1)) ** 2)[..., None]
+        )
+        readings = add_noise(
+            records["readings"] * np.exp(coupling[:, 0, SOURCE] + coupling[:, 1, DETECTOR]),
+            rng,
+            level,
+            floor * self._floor,
+        )
         dead = rng.random((count, 2, POSITIONS)) < 0.04
         dead[::2, 1] = dead[::2, 0]
-        missing = dead[:, 0, SOURCE] | dead[:, 1, DETECTOR] | (rng.random(readings.shape) < rng.random((count, 1)) ** 4 / 4)
+        missing = (
+            dead[:, 0, SOURCE] | dead[:, 1, DETECTOR] | (rng.random(readings.shape) < rng.random((count, 1)) ** 4 / 4)
+        )
         readings[missing & (rng.random((count, 1)) < 0.2)] = 0
         nudge, sense = rng.choice([-1, 0, 0, 1], count), rng.choice([-1, 1], count)
         # A phantom that is larger, clearer and slower in proportion gives the very same readings.
@@ -103,7 +122,9 @@ def _probe(records: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, n
 
     def sunflower(number: int, inner: float = 0, outer: float = 1) -> np.ndarray:
         steps = np.arange(number) + rng.random()
-        return (np.sqrt(inner + (outer - inner) * steps / number) * np.exp(2.39996j * steps + 7j * rng.random())).astype(np.complex64)
+        return (
+            np.sqrt(inner + (outer - inner) * steps / number) * np.exp(2.39996j * steps + 7j * rng.random())
+        ).astype(np.complex64)
 
     local = np.r_[sunflower(_WITHIN), sunflower(_AROUND, 1, 2.5)]
     near = centre + radius * turn * (local.real * stretch + 1j * local.imag / stretch)
@@ -113,11 +134,16 @@ def _probe(records: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, n
     for slot in range(slots):
         offset = (points - centre[:, slot]) / turn[:, slot]
         inside = np.hypot(offset.real / stretch[:, slot], offset.imag * stretch[:, slot]) < radius[:, slot]
-        truth, owner = np.where(inside[:, None], np.stack(contrasts, axis=1)[:, :, slot], truth), np.where(inside, slot, owner)
+        truth, owner = (
+            np.where(inside[:, None], np.stack(contrasts, axis=1)[:, :, slot], truth),
+            np.where(inside, slot, owner),
+        )
     return points, truth, owner
 
 
-def _smooth_score(image: torch.Tensor, truth: torch.Tensor, outside: torch.Tensor, inclusions: torch.Tensor) -> torch.Tensor:
+def _smooth_score(
+    image: torch.Tensor, truth: torch.Tensor, outside: torch.Tensor, inclusions: torch.Tensor
+) -> torch.Tensor:
     """The mean CSD of `models.bench.scores`, from images in units of the true background, with a slope everywhere."""
 
     def within(values: torch.Tensor) -> torch.Tensor:
@@ -127,11 +153,20 @@ def _smooth_score(image: torch.Tensor, truth: torch.Tensor, outside: torch.Tenso
         product = value * torch.where(value > 0, contrast, 2 - contrast)
         return product / (product.abs() + 0.02).sqrt()
 
-    low = torch.where(outside[:, None, :_ANYWHERE], image[..., :_ANYWHERE], 1e3).kthvalue(_ANYWHERE // 10, dim=2, keepdim=True).values
+    low = (
+        torch.where(outside[:, None, :_ANYWHERE], image[..., :_ANYWHERE], 1e3)
+        .kthvalue(_ANYWHERE // 10, dim=2, keepdim=True)
+        .values
+    )
     high, true_high = (within(each).topk(3, dim=3).values.mean(dim=3) for each in (image, truth))
     counted = (inclusions[..., 3:5].mT > 1.2) & (true_high > 1.2)
     ratio = (high / low - 1) / (true_high - 1).clamp(min=0.2)
     contrast = 1 - (ratio - 1).abs()
-    size = 1 - (within(image - truth).square().mean(dim=3) / within(truth - 1).square().mean(dim=3).clamp(min=0.04) + 1e-6).sqrt()
+    size = (
+        1
+        - (
+            within(image - truth).square().mean(dim=3) / within(truth - 1).square().mean(dim=3).clamp(min=0.04) + 1e-6
+        ).sqrt()
+    )
     score = step(step(size, contrast), contrast)
     return ((score * counted).sum(dim=2) / counted.sum(dim=2).clamp(min=1)).mean()

@@ -40,7 +40,9 @@ class PaperTask(Task):
         # The paper normalises each pair between two fillings. Batch norm undoes any such choice.
         self.middle, self.span = (nn.Buffer(torch.tensor(each)) for each in (typical.mean(axis=0), typical.std(axis=0)))
         self.inside = nn.Buffer(torch.tensor(inside))
-        self.place = nn.Buffer(torch.zeros(IMAGE_SIZE**2, dtype=torch.long).index_put_((self.inside,), 1 + torch.arange(len(inside))))
+        self.place = nn.Buffer(
+            torch.zeros(IMAGE_SIZE**2, dtype=torch.long).index_put_((self.inside,), 1 + torch.arange(len(inside)))
+        )
 
     def as_image(self, pixels: torch.Tensor) -> torch.Tensor:
         image = nn.functional.pad(pixels, (1, 0)).index_select(1, self.place)
@@ -58,7 +60,11 @@ class Fcnn(PaperTask):
         super().__init__(data, rng)
         size, width = self.input_size, 1024
         self.layers = nn.Sequential(
-            nn.BatchNorm1d(size), nn.Linear(size, width), nn.BatchNorm1d(width), nn.ReLU(), nn.Linear(width, self.pixels)
+            nn.BatchNorm1d(size),
+            nn.Linear(size, width),
+            nn.BatchNorm1d(width),
+            nn.ReLU(),
+            nn.Linear(width, self.pixels),
         )
 
     def forward(self, readings: torch.Tensor) -> torch.Tensor:
@@ -76,7 +82,11 @@ class Generator(nn.Module):
     def __init__(self, readings: int) -> None:
         super().__init__()
         self.lay_out = nn.Sequential(
-            nn.Linear(readings, 512), nn.BatchNorm1d(512), nn.LeakyReLU(0.2), nn.Linear(512, 2048), nn.Unflatten(1, (8, 16, 16))
+            nn.Linear(readings, 512),
+            nn.BatchNorm1d(512),
+            nn.LeakyReLU(0.2),
+            nn.Linear(512, 2048),
+            nn.Unflatten(1, (8, 16, 16)),
         )
         self.enter = _up(8, 16)
         self.downs = nn.ModuleList([_down(16, 32), _down(32, 48), _down(48, 96)])
@@ -96,7 +106,7 @@ class Generator(nn.Module):
 class Cgan(PaperTask):
     """Pix2Pix: the generator's loss is BCE + 100 MSE + 100 L1, against a small patch discriminator."""
 
-    batch, default_steps = 64, 3500
+    batch, default_steps = 64, 2500
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
@@ -154,7 +164,9 @@ class Classifier(PaperTask):
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
         self.input_size = self.pixels
-        self.layers = nn.Sequential(_down(1, 16), _down(16, 32), _down(32, 48), _down(48, 48), nn.Flatten(), nn.Linear(768, 17))
+        self.layers = nn.Sequential(
+            _down(1, 16), _down(16, 32), _down(32, 48), _down(48, 48), nn.Flatten(), nn.Linear(768, 17)
+        )
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         return self.layers(self.as_image(pixels)).softmax(dim=1)

@@ -35,16 +35,25 @@ class BlockA(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.enter = nn.Sequential(
-            nn.Conv1d(1, 16, 3, padding=1), _line(16, 16, nn.ELU()), _line(16, 64), nn.Conv1d(64, 64, 15, 15), _line(64, 64), _line(64, 64)
+            nn.Conv1d(1, 16, 3, padding=1),
+            _line(16, 16, nn.ELU()),
+            _line(16, 64),
+            nn.Conv1d(64, 64, 15, 15),
+            _line(64, 64),
+            _line(64, 64),
         )
         self.squeeze = nn.Sequential(_line(64, 32), nn.Flatten(), nn.Linear(512, 128), _leaky())
         self.frequency, self.diameter = (nn.Sequential(nn.Linear(1, 128), _leaky()) for _ in range(2))
-        self.widen = nn.Sequential(nn.Linear(128, 512), _leaky(), nn.Unflatten(1, (32, 16)), _line(32, 32), nn.Conv1d(32, 64, 3, padding=1))
+        self.widen = nn.Sequential(
+            nn.Linear(128, 512), _leaky(), nn.Unflatten(1, (32, 16)), _line(32, 32), nn.Conv1d(32, 64, 3, padding=1)
+        )
         self.leave = nn.Sequential(nn.BatchNorm1d(64), _leaky(), _line(64, 16, nn.ReLU()), nn.Flatten())
 
     def forward(self, signal: torch.Tensor, ring: torch.Tensor) -> torch.Tensor:
         skip = self.enter(signal)
-        return self.leave(skip + self.widen(self.squeeze(skip) * self.frequency(ring[:, :1]) * self.diameter(ring[:, 1:])))
+        return self.leave(
+            skip + self.widen(self.squeeze(skip) * self.frequency(ring[:, :1]) * self.diameter(ring[:, 1:]))
+        )
 
 
 class Branch(nn.Module):
@@ -53,7 +62,9 @@ class Branch(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.blocks_a = nn.ModuleList(BlockA() for _ in range(2))
-        self.blocks_b = nn.ModuleList(nn.Sequential(nn.Conv1d(1, 16, 15, 15), nn.ReLU(), nn.Conv1d(16, 16, 1), nn.ReLU()) for _ in range(2))
+        self.blocks_b = nn.ModuleList(
+            nn.Sequential(nn.Conv1d(1, 16, 15, 15), nn.ReLU(), nn.Conv1d(16, 16, 1), nn.ReLU()) for _ in range(2)
+        )
         self.background = nn.Sequential(nn.Linear(34, 16), nn.ReLU(), nn.Linear(16, 1), nn.Softplus())
         image = nn.Linear(512, _PIXEL_COUNT)
         nn.init.uniform_(image.weight, 0, 0.036)
@@ -70,7 +81,9 @@ class UNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.enter = _plane(*_twice(2, 8))
-        self.downs = nn.ModuleList(_plane(nn.Conv2d(width // 2, width, 4, 2, 1), *_twice(width, width)) for width in (16, 32, 64, 128))
+        self.downs = nn.ModuleList(
+            _plane(nn.Conv2d(width // 2, width, 4, 2, 1), *_twice(width, width)) for width in (16, 32, 64, 128)
+        )
         self.ups = nn.ModuleList(_plane(nn.ConvTranspose2d(2 * width, width, 4, 2, 1)) for width in (64, 32, 16, 8))
         self.joins = nn.ModuleList(_plane(*_twice(2 * width, width)) for width in (64, 32, 16, 8))
         self.leave = nn.Sequential(nn.Conv2d(8, 2, 1), nn.BatchNorm2d(2))
@@ -103,7 +116,9 @@ class PaperTask(Task):
         images = np.array([Phantom.from_record(record).images() for record in records]).reshape(len(records), 2, -1)
         truth = tensor(np.nan_to_num(images / records["background"][..., None])).float()
         with mixed_precision():
-            contrast, background = self(tensor(paper_features(readings, strength(readings, self._floor), records["ring"])))
+            contrast, background = self(
+                tensor(paper_features(readings, strength(readings, self._floor), records["ring"]))
+            )
         level_error = (background - tensor(records["background"])) / self.units
         return (contrast - truth).square().mean(dim=(0, 2)).sum() + level_error.square().mean(dim=0).sum()
 
@@ -124,7 +139,7 @@ class PaperNet(PaperTask):
 
 
 class BenchFcnn(PaperTask):
-    default_steps = 5000
+    default_steps = 2000
     steady_rate = True
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:

@@ -29,7 +29,7 @@ class Ringnet(Task):
 
     outputs = ("conductivity", "permittivity", "findings", "chest", "areas", "lung")
     batch, default_steps = 1024, 8000
-    noise_quantiles: tuple[tuple[float, ...], tuple[float, ...]] = (0, 0.17, 1), (8, 30, 62)  # of the SNR in dB
+    noise_quantiles: tuple[tuple[float, ...], tuple[float, ...]] = ((0, 0.17, 1), (8, 30, 62))  # of the SNR in dB
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
@@ -46,7 +46,9 @@ class Ringnet(Task):
         self._opposite = np.lexsort((-centres.real, -centres.imag))  # each pixel's mirror image
         self._mirrored_share = 0.4 if data.manifest.profile.electrodes.first_deg % 180 == 0 else 0
         self.modes = nn.Buffer(disc_modes(outline.to_disc(centres), _MODES))
-        self.sides = nn.Buffer(torch.tensor(np.c_[centres.real < 0, centres.real > 0] * (outline.pixel_mm / 10) ** 2).float())
+        self.sides = nn.Buffer(
+            torch.tensor(np.c_[centres.real < 0, centres.real > 0] * (outline.pixel_mm / 10) ** 2).float()
+        )
         self.units = nn.Buffer(_UNITS)
         self.typical = nn.Buffer(torch.tensor(np.array([-_TYPICAL.imag, _TYPICAL.real])).float() / _UNITS)
         self.temperature = nn.Buffer(torch.ones(()))
@@ -88,7 +90,10 @@ class Ringnet(Task):
             np.where(mirrored[:, None], records[name][:, self._opposite[pixels]], records[name][:, pixels])
             for name in ("conductivity", "permittivity", "tissue")
         )
-        truth, true_tissue = np.stack(maps, axis=1), true_tissue ^ (mirrored[:, None] & (true_tissue >> 1 == Tissue.LEFT_LUNG >> 1))
+        truth, true_tissue = (
+            np.stack(maps, axis=1),
+            true_tissue ^ (mirrored[:, None] & (true_tissue >> 1 == Tissue.LEFT_LUNG >> 1)),
+        )
         error = ((images - tensor(truth).float() / self.units).square().mean(dim=2) + 1e-5).sqrt()
         tissue_loss = nn.functional.cross_entropy(tissues, tensor(true_tissue).long(), reduction="none").mean(dim=1)
         verdicts, chest = self.verdicts(state), tensor(label < ELLIPSES).float()
@@ -107,7 +112,9 @@ class Ringnet(Task):
         truth = tensor(findings_of(label[chests])).float()
         self.temperature.fill_(min(np.geomspace(0.7, 4, 30), key=lambda each: binary_loss(logits / each, truth).item()))
 
-    def _present(self, records: np.ndarray, mirrored: np.ndarray, rng: np.random.Generator) -> tuple[torch.Tensor, np.ndarray]:
+    def _present(
+        self, records: np.ndarray, mirrored: np.ndarray, rng: np.random.Generator
+    ) -> tuple[torch.Tensor, np.ndarray]:
         """The records as a device would deliver them, and their labels.
 
         Mirror images double the data. The network is told of them, so it still learns where the heart lies.

@@ -49,10 +49,10 @@ def harmonics(rng: np.random.Generator, size: float, count: int = 6) -> tuple[co
 def _healthy_chest(rng: np.random.Generator, variety: float) -> Chest:
     def vary(value: complex, by: float = 0.13) -> complex:
         factors = np.exp(variety * by * (rng.normal() + 0.6 * rng.normal(size=2)))
-        return complex(stretch(np.array(value), complex(*factors)))
+        return complex(stretch(value, complex(*factors)))
 
     def reshape(shape: Blob, size: complex = 1 + 1j) -> Blob:
-        centre, axes = (complex(stretch(np.array(value), size)) for value in (shape.centre, shape.axes))
+        centre, axes = (complex(stretch(value, size)) for value in (shape.centre, shape.axes))
         return Blob(centre, axes, shape.tilt, harmonics(rng, variety * rng.uniform(0, 0.06)))
 
     table = table_chest(0, rng.uniform, even=rng.random() < 0.4, spread=1 + 0.9 * variety)
@@ -80,9 +80,7 @@ def _healthy_chest(rng: np.random.Generator, variety: float) -> Chest:
     return Chest((right, left), tuple(organs), cavity, wall, unevenness, vary(FAT, 0.18), vary(FLUID, 0.1))
 
 
-def _wall(
-    rng: np.random.Generator, variety: float, muscle: complex, bone: complex
-) -> tuple[tuple[Layer, ...], float]:
+def _wall(rng: np.random.Generator, variety: float, muscle: complex, bone: complex) -> tuple[tuple[Layer, ...], float]:
     """The layers of the chest wall, and how far out the lungs may reach."""
     if rng.random() > variety + 0.05:
         return (), 0.94 - variety * rng.uniform(-0.03, 0.1)

@@ -12,7 +12,7 @@ from models.profiles.belt import BeltProfile
 SEMI_AXES = 175 + 122j  # chests are drawn at this size, and stretch with a profile's outline
 
 
-def stretch(points: np.ndarray, by: complex) -> np.ndarray:
+def stretch(points: np.ndarray | complex, by: complex) -> np.ndarray:
     stretched = np.array(points, np.complex64)
     stretched.real *= by.real
     stretched.imag *= by.imag

@@ -26,7 +26,7 @@ class VirtualBelt(Firmware):
             kind="belt",
             readings=profile.reading_count,
             name="Virtual belt",
-            serial=f"SIM-BELT-{seed}" + "-RAW" * (not calibrated),
+            serial=f"SIM-BELT-{seed}" + ("-RAW" if not calibrated else ""),
             profile=profile.name,
             max_rate=2000,
             calibrated=calibrated,
@@ -39,7 +39,7 @@ class VirtualBelt(Firmware):
         self._upcoming: Scenario | None = first
         if not first.growth_s or first.contents != "chest":
             self.play(scenario)
-        self._gain, self._stray = (1, 0) if calibrated else _raw_electronics(profile.electrodes.count, seed)
+        self._gain, self._stray = _raw_electronics(profile.electrodes.count, seed)
         self._readings = self._patient.advance(0)
         self._period_s, self._due, self._sequence, self._clock_s = math.inf, math.inf, 0, 0.0
 
@@ -62,7 +62,7 @@ class VirtualBelt(Firmware):
         return self._due
 
     def poll(self, now: float) -> list[bytes]:
-        patient, packets = self._patient, []
+        patient, packets = self._patient, list[bytes]()
         while self._due <= now and len(packets) < 50:
             if self._upcoming and self._clock_s >= _LEAD_IN_S:
                 patient.play(self._upcoming)
@@ -70,7 +70,8 @@ class VirtualBelt(Firmware):
             if patient.scenario.stream == "running":
                 self._readings = patient.advance(self._period_s)
             if patient.scenario.stream != "stopped":
-                readings = patient.profile.from_whole(self._gain * self._readings + self._stray)
+                sent = self._readings if self.device.calibrated else self._gain * self._readings + self._stray
+                readings = patient.profile.from_whole(sent)
                 packet = frame_packet(self._sequence, round(self._clock_s * 1e6), readings, [patient.vitals.pressure])
                 packets.append(packet.encode())
                 self._sequence += 1

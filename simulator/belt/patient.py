@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from models.belt.tissues import AIR, FLUID, Tissue, findings_of
+from models.belt.tissues import AIR, FLUID, findings_of
 from models.noise import add_noise, draw_gains
 from models.profiles.belt import BeltProfile, pair_order
 from simulator.belt.anatomy import varied_chest
-from simulator.belt.chest import Chest, Tank, medium, stretch
+from simulator.belt.chest import Chest, Tank, medium
 from simulator.belt.samples import solver_for
 from simulator.belt.scenarios import SCENARIOS, Scenario
 from simulator.belt.vitals import Vitals
@@ -107,7 +107,9 @@ class Patient:
     def _chest_at(self, posture: Posture, right: float, left: float, ventral: float, beat: float) -> Chest:
         chest, lesions = self._chest, findings_of(posture.label).reshape(2, 2)
         first, second = (
-            replace(lung, inflation=inflation, gradient=lung.gradient + 1j * ventral / 80).sick(air, fluid, posture.severity)
+            replace(lung, inflation=inflation, gradient=lung.gradient + 1j * ventral / 80).sick(
+                air, fluid, posture.severity
+            )
             for lung, inflation, (air, fluid) in zip(chest.lungs, (right, left), lesions, strict=True)
         )
         heart, *others = chest.organs

@@ -24,9 +24,9 @@ def table_chest(label: int, uniform: Uniform = midpoint, *, even: bool = True, s
 
     shared = uniform(0, 1)
     right, left = (
-        Lung(
-            side, ellipse((80 * side, 6), (0, 6), (55, 6), (82, 8), (0, 10)), shared if even else uniform(0, 1)
-        ).sick(air, fluid, uniform(0.1, 0.4), uniform(-0.3, 0.3))
+        Lung(side, ellipse((80 * side, 6), (0, 6), (55, 6), (82, 8), (0, 10)), shared if even else uniform(0, 1)).sick(
+            air, fluid, uniform(0.1, 0.4), uniform(-0.3, 0.3)
+        )
         for side, (air, fluid) in zip((-1, 1), findings_of(label).reshape(2, 2), strict=True)
     )
     heart = Organ(ellipse((18, 6), (38, 6), (42, 5), (36, 5), (0, 25)), Tissue.HEART, HEART)

@@ -29,7 +29,7 @@ def bedside(rng: np.random.Generator, electrodes: int) -> Case:
     """From the table's chests to very different ones, worn; a few are no chest, or have electrodes off."""
     label = 0 if rng.random() < 0.1 else int(rng.integers(16))
     variety = rng.choice([0, rng.random(), 1], p=[0.3, 0.25, 0.45])
-    chest, wear = varied_chest(label, rng, variety), draw_wear(rng, electrodes, variety * (rng.random() < 0.6))
+    chest, wear = (varied_chest(label, rng, variety), draw_wear(rng, electrodes, variety * (rng.random() < 0.6)))
     share = rng.random()
     if share < 0.05:
         return FOREIGN, Marble(rng) if share < 0.035 else with_foreign_object(chest, rng), wear
@@ -72,9 +72,15 @@ def sample(profile: BeltProfile, case: Case, rng: np.random.Generator, accurate:
 
 
 def _draw(
-    draw_case: Callable[[np.random.Generator, int], Case], profile: BeltProfile, rng: np.random.Generator, accurate: bool
+    draw_case: Callable[[np.random.Generator, int], Case],
+    profile: BeltProfile,
+    rng: np.random.Generator,
+    accurate: bool,
 ) -> dict[str, np.ndarray]:
     return sample(profile, draw_case(rng, profile.electrodes.count), rng, accurate)
 
 
-RECIPES: dict[str, Callable[..., dict[str, np.ndarray]]] = {"bedside": partial(_draw, bedside), "paper": partial(_draw, paper)}
+RECIPES: dict[str, Callable[..., dict[str, np.ndarray]]] = {
+    "bedside": partial(_draw, bedside),
+    "paper": partial(_draw, paper),
+}

@@ -50,15 +50,17 @@ class VirtualBench(Firmware):
             kind="bench",
             readings=profile.reading_count,
             name="Virtual bench",
-            serial=f"SIM-BENCH-{seed}" + "-RAW" * (not calibrated),
+            serial=f"SIM-BENCH-{seed}" + ("-RAW" if not calibrated else ""),
             profile=profile.name,
             calibrated=calibrated,
             simulated=True,
             scenario=find_scenario(scenario or "B2", self._phantoms),
             scenarios=tuple(self._phantoms),
         )
-        levels, delays_ns = self._rng.normal([[0], [1.5]], [[0.25], [0.4]], (2, 2, POSITIONS)).swapaxes(0, 1)
-        self._log_gain = (not calibrated) * (3 + levels[0, SOURCE] + levels[1, DETECTOR] + self._rng.normal(0, 0.01, len(SOURCE)))
+        levels, delays_ns = self._rng.normal([[0.0], [1.5]], [[0.25], [0.4]], (2, 2, POSITIONS)).swapaxes(0, 1)
+        self._log_gain = (not calibrated) * (
+            3 + levels[0, SOURCE] + levels[1, DETECTOR] + self._rng.normal(0, 0.01, len(SOURCE))
+        )
         self._delay_ns = (not calibrated) * (delays_ns[0, SOURCE] + delays_ns[1, DETECTOR])
         self._frequency_mhz, self._continuous, self._homed = 20.0, False, False
         self._state, self._position, self._scan, self._then_scan = BenchState.IDLE, 0, 0, False
@@ -68,7 +70,7 @@ class VirtualBench(Firmware):
         if scenario == "random":
             self._phantoms["random"] = paper(self._rng)
         if self._state in (BenchState.SCANNING, BenchState.STALLED):  # another phantom, so another scan
-            self._state, self._position, self._arrives = BenchState.SCANNING, 0, min(self._arrives, self._status_due)
+            self._state, self._position, self._arrives = (BenchState.SCANNING, 0, min(self._arrives, self._status_due))
 
     def obey(self, packet: Packet, now: float) -> None:
         match packet.type:
@@ -80,7 +82,7 @@ class VirtualBench(Firmware):
                     raise ValueError(f"the frequency must be 0 to {_HIGHEST_MHZ} MHz")
                 self._frequency_mhz = frequency
             case Type.HOME:
-                self._state, self._position, self._arrives, self._homed = BenchState.HOMING, 0, now + _HOMING_S, True
+                self._state, self._position, self._arrives, self._homed = (BenchState.HOMING, 0, now + _HOMING_S, True)
             case Type.SCAN if self._homed:
                 self._continuous, self._then_scan = packet.payload == b"\1", True
                 if self._state != BenchState.HOMING:
@@ -110,7 +112,9 @@ class VirtualBench(Firmware):
         if self._position == 0:
             self._scan, self._readings = self._scan + 1, self._measure(phantom)
         size = 2 * phantom.ring.radii
-        head = POSITION_HEAD.pack(self._scan, round(now * 1e6) % 2**32, self._frequency_mhz, size.real, size.imag, self._position)
+        head = POSITION_HEAD.pack(
+            self._scan, round(now * 1e6) % 2**32, self._frequency_mhz, size.real, size.imag, self._position
+        )
         packet = Packet(Type.POSITION, head + self._readings[self._position].tobytes())
         self._position = (self._position + 1) % POSITIONS
         if self._position == 0:

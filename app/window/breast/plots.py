@@ -28,13 +28,19 @@ class _Pair(QWidget):
 
 class ReadingPlots(_Pair):
     def __init__(self) -> None:
-        super().__init__(("Amplitude, log10", "Phase lag, degrees"), "Detector, counted on from the source; a line for each source")
+        super().__init__(
+            ("Amplitude, log10", "Phase lag, degrees"), "Detector, counted on from the source; a line for each source"
+        )
 
     def draw(self, scan: Examination) -> None:
-        logs = np.where(scan.weights > 0, unwrapped_logs(scan.readings[None], scan.weights[None])[0], complex(np.nan, np.nan))
+        logs = np.where(
+            scan.weights > 0, unwrapped_logs(scan.readings[None], scan.weights[None])[0], complex(np.nan, np.nan)
+        )
         lines = np.c_[logs.reshape(POSITIONS, -1), np.full(POSITIONS, complex(np.nan, np.nan))].ravel()
         for curve, values in zip(self.curves, (lines.real / np.log(10), np.degrees(lines.imag)), strict=True):
-            curve.setData(np.tile(np.arange(1, POSITIONS + 1), POSITIONS), values) if scan.weights.any() else curve.clear()
+            curve.setData(
+                np.tile(np.arange(1, POSITIONS + 1), POSITIONS), values
+            ) if scan.weights.any() else curve.clear()
 
 
 class ProfilePlots(_Pair):

@@ -22,7 +22,9 @@ from models.bench.scan import POSITIONS, Ring
 
 
 def _rim(ring: Ring) -> Rim:
-    return Rim(ring.to_mm(np.exp(2j * np.pi * np.linspace(0, 1, 129))) / ring.radii.real, ring.fibres_mm() / ring.radii.real)
+    return Rim(
+        ring.to_mm(np.exp(2j * np.pi * np.linspace(0, 1, 129))) / ring.radii.real, ring.fibres_mm() / ring.radii.real
+    )
 
 
 class BreastView(View):
@@ -52,8 +54,13 @@ class BreastView(View):
         self.scan_once = button("Scan once", lambda: self._ask("scan once", running=True, continuous=False), "S")
         self.scan_on = button("Continuous", lambda: self._ask("scan continuously", running=True, continuous=True), "C")
         self.abort = button("Abort", lambda: self._ask("abort", running=False), "Esc")
-        tune = button("Set", lambda: self.relaunch.emit(replace(device.request, frequency_mhz=self.frequency.value(), running=True)))
-        return [panel(column(row(self.scan_once, self.scan_on, self.abort), row((self.progress, 1), self.frequency, tune)))]
+        tune = button(
+            "Set",
+            lambda: self.relaunch.emit(replace(device.request, frequency_mhz=self.frequency.value(), running=True)),
+        )
+        return [
+            panel(column(row(self.scan_once, self.scan_on, self.abort), row((self.progress, 1), self.frequency, tune)))
+        ]
 
     def _ask(self, action: str, **changes: bool) -> None:
         if self._device:
@@ -63,7 +70,10 @@ class BreastView(View):
     def draw_images(self) -> None:
         scan, methods = cast(Examination | None, self.session.analysis.watcher.latest), self.display.methods
         results = [self.display.result(method) for method in methods]
-        state = [(method, result and result.frame.time_s, self.doubt(method)) for method, result in zip(methods, results, strict=True)]
+        state = [
+            (method, result and result.frame.time_s, self.doubt(method))
+            for method, result in zip(methods, results, strict=True)
+        ]
         if state == self._drawn:
             return
         self._drawn = state
@@ -75,11 +85,15 @@ class BreastView(View):
                     view.freeze(doubt)
             elif result:
                 scales = self.session.instrument.scales(method, result.images)
-                doubt = doubt or "The image does not explain the scan" * (not result.images["trusted"][0])
+                doubt = doubt or ("The image does not explain the scan" if not result.images["trusted"][0] else "")
                 for view, (key, scale) in zip(views, scales.items(), strict=True):
                     ring = cast(Examination, result).ring
                     view.rim, view.hatched = _rim(ring), ring.mask & ~result.images["seen"][0]
-                    view.present(result.images[key][0], replace(scale, caption=scale.caption + f" ({method})" * (len(methods) > 1)), doubt)
+                    view.present(
+                        result.images[key][0],
+                        replace(scale, caption=scale.caption + (f" ({method})" if len(methods) > 1 else "")),
+                        doubt,
+                    )
             else:
                 for view in views:
                     view.hatched = None
@@ -94,7 +108,9 @@ class BreastView(View):
             status = self._device.status
             position = min(POSITIONS - 1, round(POSITIONS * status.progress))
             self.progress.setValue(round(100 * status.progress) * (status.state != "idle"))
-            self.progress.setFormat(f"Source {position + 1} of {POSITIONS}" if status.state == "scanning" else status.state.capitalize())
+            self.progress.setFormat(
+                f"Source {position + 1} of {POSITIONS}" if status.state == "scanning" else status.state.capitalize()
+            )
             states[position] = "active" if status.state == "scanning" else states[position]
         for view in self.slices:
             if view.sensor_states != tuple(states):
@@ -106,13 +122,19 @@ class BreastView(View):
     def _describe(self, scan: Examination, shown: Examination | None, doubted: bool) -> None:
         self.readings.draw(scan)
         ring, dark = scan.ring, ", ".join(str(each + 1) for each in scan.dark_fibres())
-        size = f"{ring.diameter_mm:g}" + f" × {2 * ring.radii.imag:g}" * (not ring.is_disc)
-        about = f"Scan at {clock(scan.frame.time_s)} · {size} mm · {ring.frequency_mhz:g} MHz · x right, y up · hatched: not seen"
-        self._about.setText(about + f" · no light in fibre {dark}" * bool(dark))
+        size = f"{ring.diameter_mm:g}" + (f" × {2 * ring.radii.imag:g}" if not ring.is_disc else "")
+        about = f"Scan at {clock(scan.frame.time_s)} · {size} mm · {ring.frequency_mhz:g} MHz"
+        about += " · x right, y up · hatched: not seen"
+        self._about.setText(about + (f" · no light in fibre {dark}" if dark else ""))
         if not shown or doubted:
             self.findings.setText("Findings withheld")
             return self.profiles.clear()
-        findings, unseen = find_inclusions(maps_of(shown.images), shown.ring), 1 - shown.images["seen"].sum() / shown.ring.mask.sum()
-        nothing = "No inclusion found" + f" where light reached; {unseen:.0%} was not seen" * (unseen >= 0.005)
+        findings, unseen = (
+            find_inclusions(maps_of(shown.images), shown.ring),
+            1 - shown.images["seen"].sum() / shown.ring.mask.sum(),
+        )
+        nothing = "No inclusion found" + (f" where light reached; {unseen:.0%} was not seen" if unseen >= 0.005 else "")
         self.findings.setText("\n".join(f"{number}.  {each}" for number, each in enumerate(findings, 1)) or nothing)
-        self.profiles.draw(maps_of(shown.images), shown.ring, abs(findings[0].centre) if findings else shown.ring.radii.imag / 2)
+        self.profiles.draw(
+            maps_of(shown.images), shown.ring, abs(findings[0].centre) if findings else shown.ring.radii.imag / 2
+        )

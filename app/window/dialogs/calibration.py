@@ -31,12 +31,18 @@ class CalibrationDialog(QDialog):
         for name, box in self._known.items():
             box.setDecimals(4)
             box.setRange(0, 1000)
-            box.setSpecialValueText("fit it" * (self._procedure.known[name] is None))
+            box.setSpecialValueText("fit it" if self._procedure.known[name] is None else "")
             box.setValue(self._procedure.known[name] or 0)
             reference.addLayout(row(label(self._procedure.captions[name], "caption"), box))
         reference.addStretch(1)
         self.proceed = button("Measure", self._proceed)
-        layout = column(self.instruction, self._remark, (self._maps, 1), reference, row(None, button("Close", self.reject), self.proceed))
+        layout = column(
+            self.instruction,
+            self._remark,
+            (self._maps, 1),
+            reference,
+            row(None, button("Close", self.reject), self.proceed),
+        )
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
         self.setMinimumWidth(640)
@@ -90,7 +96,9 @@ def _channel_map(check: Check, outcome: Outcome) -> QWidget:
     table, graph = outcome.as_map(check.values), plot(True, True)
     finite = table[np.isfinite(table)]
     low, high = (finite.min(), finite.max() + 1e-9) if finite.size else (0, 1)
-    image = pg.ImageItem(np.where(np.isfinite(table), table, np.nan), axisOrder="row-major", rect=(0.5, 0.5, *table.shape))
+    image = pg.ImageItem(
+        np.where(np.isfinite(table), table, np.nan), axisOrder="row-major", rect=(0.5, 0.5, *table.shape)
+    )
     graph.addItem(image)
     graph.invertY()
     bar = pg.ColorBarItem((low, high), width=10, colorMap="viridis", interactive=False, pen=theme.MUTED)
@@ -98,4 +106,11 @@ def _channel_map(check: Check, outcome: Outcome) -> QWidget:
     rows, columns = (each[~check.passed] + 1 for each in outcome.channels)
     graph.plot(columns, rows, pen=None, symbol="x", symbolSize=8, symbolBrush=theme.TEXT, symbolPen="k")
     verdict = "pass" if check.passed.all() else f"{len(rows)} fail"
-    return panel(column(label(f"{check.title}: {verdict}"), label(f"allowed: {check.low:g} to {check.high:g}", "caption"), (graph, 1), spacing=2))
+    return panel(
+        column(
+            label(f"{check.title}: {verdict}"),
+            label(f"allowed: {check.low:g} to {check.high:g}", "caption"),
+            (graph, 1),
+            spacing=2,
+        )
+    )

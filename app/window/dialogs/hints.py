@@ -27,7 +27,7 @@ class HintsDialog(QDialog):
         self.setWindowTitle("About this file")
         self.fields: dict[str, QComboBox | QDoubleSpinBox] = {}
         form = QFormLayout(self)
-        form.addRow(label(f"Please say what the file does not{'; ' * bool(unstated.remark)}{unstated.remark}."))
+        form.addRow(label(f"Please say what the file does not{('; ' if unstated.remark else '')}{unstated.remark}."))
         for name in unstated.names:
             if name in _CHOICES:
                 self.fields[name] = picker(_CHOICES[name][1], lambda: None)

@@ -16,7 +16,9 @@ class LimitsDialog(QDialog):
         self._apply, self.problem = apply, label()
         self.boxes = {name: QSpinBox() for name in Limits.model_fields}
         form = QFormLayout(self)
-        form.addRow("Preset", row(*(button(name.capitalize(), partial(self._fill, each)) for name, each in PRESETS.items())))
+        form.addRow(
+            "Preset", row(*(button(name.capitalize(), partial(self._fill, each)) for name, each in PRESETS.items()))
+        )
         for name, field in Limits.model_json_schema()["properties"].items():
             self.boxes[name].setRange(int(field["minimum"]), int(field["maximum"]))
             self.boxes[name].setSuffix(f" {field['description']}")

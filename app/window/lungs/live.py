@@ -53,14 +53,22 @@ class LivePanel(QWidget):
             box.setLayout(row((name, 5), (value, 4), spacing=2))
         channels = session.source.device.auxiliary
         self._units = [channel.unit for channel in channels]
-        self._channel, self._reading = picker([each.name.replace("_", " ").capitalize() for each in channels], lambda: None), label(role="value", elastic=True)
+        self._channel, self._reading = (
+            picker([each.name.replace("_", " ").capitalize() for each in channels], lambda: None),
+            label(role="value", elastic=True),
+        )
 
         self.figures = {title: label("–", "value", elastic=True) for title in _FIGURES}
         grid = QGridLayout()
         for index, (title, value) in enumerate(self.figures.items()):
             grid.addLayout(column(label(title, "caption", elastic=True), value, spacing=0), *divmod(index, 3))
         self._limits.setAlignment(Qt.AlignmentFlag.AlignRight)
-        breathing = panel(row((column(label("Breathing", "caption"), (self._global, 1), spacing=0), 7), (_beside(label("Rate, /min", "caption"), self.rate, self._limits, None), 3)))
+        breathing = panel(
+            row(
+                (column(label("Breathing", "caption"), (self._global, 1), spacing=0), 7),
+                (_beside(label("Rate, /min", "caption"), self.rate, self._limits, None), 3),
+            )
+        )
         regions = panel(row((self._regional, 7), (_beside(self.group, *((box, 1) for box in self._share_boxes)), 3)))
         auxiliary = panel(row((self._auxiliary, 7), (_beside(self._channel, self._reading), 3)))
         self.setLayout(column((breathing, 5), (regions, 5), (auxiliary, 2), panel(grid)))
@@ -97,12 +105,18 @@ class LivePanel(QWidget):
         least = max(4 * watcher.imager.floor, watcher.ventilation.detector.usual_swing)
         self.waveform.setData(times, 0.04 + 0.92 * levels[:, 0] / max(least, np.nanmax(levels[:, 0])))
         waves = levels[:, [1 + REGIONS.index(region) for region in regions]]
-        waves = (0.85 * waves / max(least / len(regions), np.nanmax(waves)) + np.arange(len(regions))[::-1]) / (len(regions) + 0.5)
+        waves = (0.85 * waves / max(least / len(regions), np.nanmax(waves)) + np.arange(len(regions))[::-1]) / (
+            len(regions) + 0.5
+        )
         for index, lane in enumerate(self._lanes):
             lane.setData(*((times, waves[:, index]) if index < len(regions) else ()))
         if self._units:
             values = np.array([point.auxiliary[self._channel.currentIndex()] for point in points])
             if (known := values[np.isfinite(values)]).size:
-                self._extra.setData(times, 0.05 + 0.9 * (values - known.min()) / max(np.ptp(known), 0.2 * np.abs(known).max(), 1e-9))
+                self._extra.setData(
+                    times, 0.05 + 0.9 * (values - known.min()) / max(np.ptp(known), 0.2 * np.abs(known).max(), 1e-9)
+                )
                 recent = known[-len(known) // 3 :]
-                self._reading.setText(f"{recent.max():.3g}/{recent.min():.2g} {self._units[self._channel.currentIndex()]}")
+                self._reading.setText(
+                    f"{recent.max():.3g}/{recent.min():.2g} {self._units[self._channel.currentIndex()]}"
+                )

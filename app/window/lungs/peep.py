@@ -19,7 +19,7 @@ class PeepPanel(QWidget):
         for box, typical in (self.peep, 20), (self.plateau, 32):
             box.setRange(-1 if measured else 0, 80)
             box.setDecimals(0)
-            box.setSpecialValueText("measured" * measured)
+            box.setSpecialValueText("measured" if measured else "")
             box.setValue(-1 if measured else typical)
         self.mark, self.verdict = button("Mark step", self._mark), label(role="value")
         self.verdict.setWordWrap(True)
@@ -31,18 +31,32 @@ class PeepPanel(QWidget):
             self._plot.plot(pen=pg.mkPen(colour, width=2), symbol=symbol, symbolBrush=colour, symbolPen=None, name=name)
             for name, colour, symbol in (("Collapse", theme.TEXT, "o"), ("Overdistension", theme.ACCENT, "t1"))
         ]
-        advice = label("Mark each step as you lower PEEP, and hold it for five breaths. Pressures are in cmH2O.", "caption")
+        advice = label(
+            "Mark each step as you lower PEEP, and hold it for five breaths. Pressures are in cmH2O.", "caption"
+        )
         advice.setWordWrap(True)
-        controls = row(label("PEEP"), self.peep, label("Plateau"), self.plateau, self.mark, button("End", lambda: session.post("peep_end")))
+        controls = row(
+            label("PEEP"),
+            self.peep,
+            label("Plateau"),
+            self.plateau,
+            self.mark,
+            button("End", lambda: session.post("peep_end")),
+        )
         self.setLayout(column(panel(column(advice, controls, self._steps, (self._plot, 1), self.verdict))))
 
     def draw(self, history: History) -> None:
-        state = [(step.start_s, [breath.peak_s for breath in list(step.breaths)]) for step in history.peep_steps], history.in_peep_trial
+        state = (
+            [(step.start_s, [breath.peak_s for breath in list(step.breaths)]) for step in history.peep_steps],
+            history.in_peep_trial,
+        )
         if state == self._drawn:
             return
         self._drawn = state
         counts = ", ".join(str(len(peaks)) for _, peaks in state[0])
-        self._steps.setText(f"{'Running' if history.in_peep_trial else 'Ended'}; breaths in each step: {counts}" if counts else "")
+        self._steps.setText(
+            f"{'Running' if history.in_peep_trial else 'Ended'}; breaths in each step: {counts}" if counts else ""
+        )
         try:
             curves = history.peep_curves()
         except ValueError as lack:

@@ -16,7 +16,9 @@ ABSOLUTE, CHANGE, TIDAL, DELAY, PERMITTIVITY = "Absolute", "Change", "Tidal", "D
 
 def thorax_rim(imager: LungImager, small: bool = False) -> Rim:
     half_width = imager.outline.pixel_mm * IMAGE_SIZE / 2
-    outline, sensors = (trace(imager.outline, turns)[0] / half_width for turns in (np.linspace(0, 1, 181), imager.electrodes.turns()))
+    outline, sensors = (
+        trace(imager.outline, turns)[0] / half_width for turns in (np.linspace(0, 1, 181), imager.electrodes.turns())
+    )
     return Rim(outline, sensors[:0], ("V", "L", "D", "R")) if small else Rim(outline, sensors, THORAX_MARKS)
 
 
@@ -30,7 +32,12 @@ def round_up(value: float) -> float:
 
 
 def picture(
-    mode: str, method: str, result: Result | None, reference: Images | None, watcher: LungWatcher, instrument: Instrument
+    mode: str,
+    method: str,
+    result: Result | None,
+    reference: Images | None,
+    watcher: LungWatcher,
+    instrument: Instrument,
 ) -> tuple[np.ndarray | None, Scale, str]:
     """The image, its scale, and what is lacking if there is no image."""
     imager, breath = watcher.imager, watcher.breath
@@ -38,17 +45,25 @@ def picture(
         if not breath:
             return None, Scale(0, 1, "", "tidal"), "Waiting for a breath"
         if mode == TIDAL:
-            return imager.outline.to_images(100 * breath.tidal_image), tidal_scale(100 * breath.tidal_image.max()), ""
+            return (imager.outline.to_images(100 * breath.tidal_image), tidal_scale(100 * breath.tidal_image.max()), "")
         scale = Scale(0, 100, "Ventilation delay, % of inspiration", "inferno")
         return imager.outline.to_images(np.nan_to_num(breath.delay_image)), scale, ""
     if not result:
         return None, Scale(0, 1, ""), ""
     if mode == PERMITTIVITY:
         image = result.images.get("permittivity", [None])[0]
-        return image, Scale(0, 100, f"Relative permittivity ({method})", "cividis"), f"{method} gives no permittivity" * (image is None)
+        return (
+            image,
+            Scale(0, 100, f"Relative permittivity ({method})", "cividis"),
+            (f"{method} gives no permittivity" if image is None else ""),
+        )
     ((key, usual),) = instrument.scales(method, result.images).items()
     if mode == ABSOLUTE:
         return result.images[key][0], replace(usual, caption=f"{usual.caption} ({method})"), ""
     reach = float(f"{(usual.high - usual.low) / 6:.1g}")
     scale = Scale(-reach, reach, f"← air   Change, S/m ({method})   fluid →", "diverging")
-    return (result.images[key][0] - reference[key][0], scale, "") if reference else (None, scale, "Waiting for a reference")
+    return (
+        (result.images[key][0] - reference[key][0], scale, "")
+        if reference
+        else (None, scale, "Waiting for a reference")
+    )

@@ -25,13 +25,21 @@ class TrendPanel(QWidget):
         self._outline, self._points, self._drawn = watcher.imager.outline, list[TrendPoint](), object()
         titles = [f"{each.label}, {each.unit}".rstrip(", ") for each in MEASURES.values()]
         self.span, self.kind = picker(_SPANS, lambda: None), picker(_IMAGES, self._compare)
-        self._pickers, self._plots = [picker(titles, lambda: None) for _ in range(2)], [plot(True, True) for _ in range(2)]
+        self._pickers, self._plots = (
+            [picker(titles, lambda: None) for _ in range(2)],
+            [plot(True, True) for _ in range(2)],
+        )
         self._pickers[1].setCurrentIndex(list(MEASURES).index("left_percent"))
         self._curves = [each.plot(pen=theme.ACCENT, connect="finite") for each in self._plots]
         for each in self._plots:
             each.getAxis("bottom").tickStrings = lambda values, *_: [clock(max(0, value)) for value in values]
             each.getAxis("left").setWidth(40)
-        self.cursors = [pg.InfiniteLine(0, movable=True, pen=pg.mkPen(theme.TEXT, width=2), label=name, labelOpts={"position": 0.85}) for name in "AB"]
+        self.cursors = [
+            pg.InfiniteLine(
+                0, movable=True, pen=pg.mkPen(theme.TEXT, width=2), label=name, labelOpts={"position": 0.85}
+            )
+            for name in "AB"
+        ]
         self._following = True  # cursor B keeps to the newest point until it is dragged
         self.cursors[1].sigDragged.connect(lambda: setattr(self, "_following", False))
         for cursor in self.cursors:
@@ -39,13 +47,25 @@ class TrendPanel(QWidget):
             self._plots[0].addItem(cursor, ignoreBounds=True)
         self._marks: list[pg.InfiniteLine] = []
         self.images = [SliceView(thorax_rim(watcher.imager, small=True)) for _ in range(3)]
-        curves = column(row(self._pickers[0], None, self.span), (self._plots[0], 1), row(self._pickers[1], None), (self._plots[1], 1), spacing=2)
-        images = column(row(label("Drag cursors A and B", "caption"), None, self.kind), (row(*self.images, spacing=2), 1))
+        curves = column(
+            row(self._pickers[0], None, self.span),
+            (self._plots[0], 1),
+            row(self._pickers[1], None),
+            (self._plots[1], 1),
+            spacing=2,
+        )
+        images = column(
+            row(label("Drag cursors A and B", "caption"), None, self.kind), (row(*self.images, spacing=2), 1)
+        )
         self.setLayout(column((panel(curves), 3), (panel(images), 2)))
 
     def draw(self, watcher: LungWatcher, marks: list[Event]) -> None:
         trend = watcher.history.trend
-        state = id(trend[-1]) if trend else None, marks[-1:], [each.currentIndex() for each in (self.span, *self._pickers)]
+        state = (
+            id(trend[-1]) if trend else None,
+            marks[-1:],
+            [each.currentIndex() for each in (self.span, *self._pickers)],
+        )
         if state == self._drawn:
             return
         self._drawn, self._points = state, list(trend)
@@ -56,13 +76,18 @@ class TrendPanel(QWidget):
             values = np.array([point.measures[list(MEASURES)[choice.currentIndex()]] for point in self._points])
             known = np.isfinite(values)
             curve.setData(times[known], values[known], connect=joined[known])
-            graph.setRange(xRange=(end - span, end), yRange=(values[known].min(initial=0), 1.2 * values[known].max(initial=0.1)))
+            graph.setRange(
+                xRange=(end - span, end), yRange=(values[known].min(initial=0), 1.2 * values[known].max(initial=0.1))
+            )
         for line in self._marks:
             self._plots[1].removeItem(line)
         # A line's label is a format string.
         texts = [describe_event(mark).split("  ", 1)[1][:24].replace("{", "{{").replace("}", "}}") for mark in marks]
         style = {"position": 0.15, "color": theme.VIOLET, "anchors": [(0, 0.5), (0, 0.5)]}
-        self._marks = [pg.InfiniteLine(mark.time_s, pen=theme.VIOLET, label=text, labelOpts=style) for mark, text in zip(marks, texts, strict=True)]
+        self._marks = [
+            pg.InfiniteLine(mark.time_s, pen=theme.VIOLET, label=text, labelOpts=style)
+            for mark, text in zip(marks, texts, strict=True)
+        ]
         for line in self._marks:
             self._plots[1].addItem(line, ignoreBounds=True)
         if self._following and times.size:
@@ -78,4 +103,6 @@ class TrendPanel(QWidget):
         for view, name, point, image in zip(self.images, "AB", chosen, tidal, strict=False):
             view.present(self._outline.to_images(image), tidal_scale(peak, f"{name} {clock(point.time_s)}"))
         first, second = (100 * getattr(point, _IMAGES[self.kind.currentText()]).astype(float) for point in chosen)
-        self.images[2].present(self._outline.to_images(second - first), Scale(-round_up(peak), round_up(peak), "B − A", "gain"))
+        self.images[2].present(
+            self._outline.to_images(second - first), Scale(-round_up(peak), round_up(peak), "B − A", "gain")
+        )

@@ -27,15 +27,20 @@ class LungCard(QFrame):
     def __init__(self, side: str) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.state, self._caption, self._side = label(role="state", elastic=True), label(role="caption", elastic=True), side
+        self.state, self._caption, self._side = (
+            label(role="state", elastic=True),
+            label(role="caption", elastic=True),
+            side,
+        )
         self.setLayout(layout := column(self._caption, self.state, spacing=0))
         layout.setContentsMargins(14, 8, 8, 8)
 
     def present(self, state: LungState) -> None:
         self.state.setText(state.text)
-        self._caption.setText(f"{self._side.upper()} LUNG" + f"  ·  {state.detail}" * bool(state.detail))
+        self._caption.setText(f"{self._side.upper()} LUNG" + (f"  ·  {state.detail}" if state.detail else ""))
         if state.priority:
-            restyle(self, f"QFrame {{ background: {theme.ALARM_COLOURS[state.priority]}; color: {theme.ALARM_TEXT[state.priority]} }}")
+            fill, ink = theme.ALARM_COLOURS[state.priority], theme.ALARM_TEXT[state.priority]
+            restyle(self, f"QFrame {{ background: {fill}; color: {ink} }}")
         else:
             restyle(self, f"QLabel[role=state] {{ color: {theme.GOOD if state.clear else theme.MUTED} }}")
 

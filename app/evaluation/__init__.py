@@ -1,0 +1,1 @@
+"""How well the methods and alarms work, and how fast."""
