@@ -92,6 +92,7 @@ class SerialSource:
             self._retry_at = time.monotonic() + max(_RETRY_S, 3 * self._dialect.period_s)
             if not self._port:
                 self._accepted = False  # whatever is there now must describe itself before its frames count
+                self._timeline.interrupted = self._replugged = hasattr(self, "device")
                 self._port = open_port(self.url, self.request.baud)
             self._write(self._dialect.greet())
         items: list[Item] = []
@@ -148,7 +149,6 @@ class SerialSource:
 
     def _unplugged(self) -> None:
         self.health.problem = "the device was unplugged"
-        self._timeline.interrupted = self._replugged = True
         self._drop_port()
 
     def _drop_port(self) -> None:

@@ -1,7 +1,5 @@
 """Tables 3 and 4 of Sensors 23(18), 7774, for every method of the belt."""
 
-from typing import cast
-
 import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_auc_score, roc_curve
@@ -13,6 +11,7 @@ from models.belt.scores import image_scores
 from models.belt.tissues import ELLIPSES, findings_of
 from models.network import WEIGHTS, Network
 from models.noise import add_noise
+from models.profiles import of_kind
 from models.profiles.belt import BeltProfile, both_ways
 from simulator.belt.phantom import random_ellipses, table_chest
 from simulator.belt.samples import sample
@@ -33,7 +32,7 @@ def finding_scores(result: dict[str, np.ndarray], labels: np.ndarray) -> Row:
 
 def evaluate(trial: Trial) -> Report:
     loaded, methods, training = load_methods(trial, "belt32", NETWORKS, ALGEBRAIC)
-    profile, rng = cast(BeltProfile, loaded), np.random.default_rng([trial.seed, 0x7E57])
+    profile, rng = of_kind(loaded, BeltProfile), np.random.default_rng([trial.seed, 0x7E57])
     readings, truth, labels = _test_set(trial, profile, rng)
     classifier = Network(WEIGHTS / "belt" / "classifier.onnx")
     judge = (lambda pixels: classifier(pixels)["classes"]) if not profile.differences(classifier.card.profile) else None

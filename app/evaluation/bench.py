@@ -1,7 +1,6 @@
 """The scores of Sensors 22(23), 9096, for every method of the bench."""
 
 import time
-from typing import cast
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,6 +13,7 @@ from models.bench.reading import circular_profile
 from models.bench.scan import Ring, add_noise
 from models.bench.scores import SCORES, score
 from models.bench.solver import ACCURATE, optical_solver
+from models.profiles import of_kind
 from models.profiles.bench import BenchProfile
 from simulator.bench.device import paper_phantoms
 from simulator.bench.samples import paper
@@ -23,7 +23,7 @@ _NAMES = ("μa", "μs′")
 
 def evaluate(trial: Trial) -> Report:
     profile, methods, training = load_methods(trial, "bench16", NETWORKS, ALGEBRAIC)
-    cases = _stored_cases(trial) if trial.data else _simulated_cases(trial, cast(BenchProfile, profile))
+    cases = _stored_cases(trial) if trial.data else _simulated_cases(trial, of_kind(profile, BenchProfile))
     images: dict[tuple[str, str], np.ndarray] = {}
     scores, seconds = {}, dict.fromkeys(methods, 0.0)
     for name, method in methods.items():

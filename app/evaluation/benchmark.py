@@ -7,7 +7,6 @@ from contextlib import closing
 from functools import partial
 from itertools import cycle
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -30,6 +29,7 @@ from models.belt.solver import BeltSolver
 from models.bench.scan import add_noise
 from models.bench.solver import FINE, optical_solver
 from models.network import WEIGHTS, Network
+from models.profiles import of_kind
 from models.profiles.belt import BeltProfile
 from simulator.belt.chest import medium
 from simulator.belt.patient import Patient
@@ -49,7 +49,7 @@ def _row(what: str, work: Callable[[], object], repeats: int, per: int = 1) -> R
 
 def benchmark(minutes: float, progress: Callable[[float], None]) -> dict[str, list[Row]]:
     rng, network = np.random.default_rng(1), Network(WEIGHTS / "belt" / "ringnet.onnx")
-    patient = Patient(cast(BeltProfile, network.card.profile), seed=1)
+    patient = Patient(of_kind(network.card.profile, BeltProfile), seed=1)
     readings = np.array([patient.advance(0.01) for _ in range(1000)])
     parts: dict[str, Callable[[], list[Row]]] = {
         "Belt": partial(_belt, network, readings, rng),
@@ -65,7 +65,7 @@ def benchmark(minutes: float, progress: Callable[[float], None]) -> dict[str, li
 
 
 def _belt(network: Network, readings: np.ndarray, rng: np.random.Generator) -> list[Row]:
-    profile, ringnet = cast(BeltProfile, network.card.profile), NETWORKS["ringnet"](network)
+    profile, ringnet = of_kind(network.card.profile, BeltProfile), NETWORKS["ringnet"](network)
     solver, uniform = BeltSolver(profile), np.full(profile.outline.mask().sum(), 30 - 40j, np.complex64)
     belt = instrument_for(ArraySource("belt", readings, None), Options())
     return [

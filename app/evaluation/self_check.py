@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
-from typing import cast
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from app.evaluation.subjects import load_methods
 from models.belt.methods import NETWORKS
 from models.belt.tissues import AIR, FLUID, findings_of
 from models.noise import add_noise, draw_gains
+from models.profiles import of_kind
 from models.profiles.belt import BeltProfile, as_matrix, pair_order
 from simulator.belt.anatomy import lesion_areas, varied_chest, with_foreign_object
 from simulator.belt.chest import Body, Chest, Tank, medium
@@ -25,7 +25,11 @@ _AREA_EDGES_CM2 = [0, 1, 2, 4, 6, 9, 14, 40]
 
 def evaluate(trial: Trial) -> Report:
     loaded, methods, _ = load_methods(replace(trial, methods=["ringnet"]), "belt32", NETWORKS, {})
-    profile, network, rng = (cast(BeltProfile, loaded), methods["ringnet"], np.random.default_rng([trial.seed, 0x5E1F]))
+    profile, network, rng = (
+        of_kind(loaded, BeltProfile),
+        methods["ringnet"],
+        np.random.default_rng([trial.seed, 0x5E1F]),
+    )
     count, electrodes, solved = trial.count or 96, profile.electrodes.count, 0
     driven, sensing = pair_order(electrodes)
 

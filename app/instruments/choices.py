@@ -13,7 +13,7 @@ from drivers.files import frames_at, open_file
 from drivers.frames import Device, Frame, Source
 from drivers.serial_source import SerialSource
 from models.network import WEIGHTS, Network
-from models.profiles import Profile, built_in, load_profile, parse_profile
+from models.profiles import Profile, built_in, load_profile, of_kind, parse_profile
 
 _MOST_REFERENCE_FRAMES = 64
 
@@ -47,14 +47,12 @@ class Choices[P: Profile]:
             profile = load_profile(device.profile or usual)
         else:
             raise ValueError(f"the device's profile {device.profile!r} is not built in; give its file with --profile")
-        if not isinstance(profile, kind):
-            raise ValueError(f"profile {profile.name} is for a {profile.kind}, and this is a {device.kind}")
+        self.profile = of_kind(profile, kind)
         if profile.reading_count != device.readings:
             raise ValueError(
                 f"frames have {device.readings} readings, and profile {profile.name} has "
                 f"{profile.reading_count}; give the right one with --profile"
             )
-        self.profile: P = profile
 
         recorded = stored.get("network") or {}
         if not self.own_network and recorded.get("path") and Path(recorded["path"]).is_file():

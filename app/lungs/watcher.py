@@ -19,7 +19,7 @@ from models.lungs.resampling import TICK_S, Resampler
 from models.lungs.ventilation import Breath, Ventilation
 
 PRESSURE = "airway_pressure"
-_LONGEST_BRIDGE_S = 0.6  # shorter runs of unusable frames are interpolated over
+_LONGEST_BRIDGE_S = 0.6  # shorter runs of lost or unusable frames are interpolated over
 _UNKNOWN = dict.fromkeys([*FINDING_CONDITIONS, "apnoea", "rate_low", "rate_high"])
 
 
@@ -41,7 +41,7 @@ class LungWatcher:
         self._resampler: Resampler | None = None
         self._reference: Breath | None = None
         self._auxiliary: list[str] = []
-        self._last_s = self._admitted_s = 0.0
+        self._last_s = self._admitted_s = self._step_s = 0.0
         self._breaths, self._periods, self._period_sum_s, self._tidal_sum, self._left_sum = (0, 0, 0.0, 0.0, 0.0)
 
     def set_limits(self, limits: Limits) -> None:
@@ -57,10 +57,9 @@ class LungWatcher:
         rows = np.hstack([part for part in parts if part is not None])
         for frame, row, contact, usable in zip(frames, rows, seen.contact, seen.usable.tolist(), strict=True):
             admitted = signal.admit(frame, contact, usable)
-            unseen_s = self._last_s - self._admitted_s
-            if signal.settling or unseen_s > _LONGEST_BRIDGE_S:
+            if signal.settling or frame.time_s - self._admitted_s > _LONGEST_BRIDGE_S + 2 * self._step_s:
                 self._interrupt()
-            self._last_s = frame.time_s
+            self._step_s, self._last_s = frame.time_s - self._last_s, frame.time_s
             verdicts = signal.verdicts() | {"unreliable_image": not signal.reliable or self.findings.undecided}
             self._alarms.update(frame.time_s, verdicts)
             if admitted:
@@ -73,8 +72,6 @@ class LungWatcher:
     def notice(self, event: Event) -> None:
         match event.kind:
             case "silence" | "restart":
-                self._interrupt()
-            case "gap" if event.detail["seconds"] > 1.5:
                 self._interrupt()
             case "reference":
                 self._reference = self.breath

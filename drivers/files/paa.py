@@ -11,6 +11,7 @@ from drivers.files.ring_layout import as_scans, choose_wavelength, fibre_positio
 from drivers.wire.bench import DETECTORS, POSITIONS
 
 _LARGEST_FILE = 5 << 20
+_COLUMNS = "source", "det", "active", "amplitude", "phase"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)")
 
 
@@ -18,6 +19,10 @@ def read_paa(path: Path, hints: Hints) -> ArraySource:
     header, table = _read_table(path)
     if any(re.fullmatch(r"(x|fl|mm)(phase|amplitude)", word) for word in header):
         raise ValueError("it holds fluorescence data, which Ringscope does not reconstruct")
+    if "amplitude" in header:  # a single wavelength, whose columns are named
+        if len(header) != table.shape[1]:
+            raise ValueError(f"its header names {len(header)} columns, and its rows have {table.shape[1]} values")
+        table = table[:, [header.index(name) for name in _COLUMNS if name in header]]
     indexed = "source" in header or (not header and table.shape[1] in (4, 5))
     wavelengths = [float(word[1:]) for word in header if re.fullmatch(r"w\d+\.?\d*", word)]
     values = table[:, 2 * indexed :]
@@ -51,7 +56,7 @@ def write_paa(path: Path, readings: np.ndarray) -> None:
     source, detector = _usual_order()
     rows = np.c_[source + 1, detector + 1, np.isfinite(readings), np.abs(readings), np.angle(readings, deg=True) % 360]
     lines = ("\t".join(f"{value:.8g}" for value in row).replace("nan", "NaN") for row in rows)
-    path.write_text("\n".join(["source\tdet\tactive\tamplitude\tphase", *lines, ""]))
+    path.write_text("\n".join(["\t".join(_COLUMNS), *lines, ""]))
 
 
 def _read_table(path: Path) -> tuple[list[str], np.ndarray]:
@@ -70,7 +75,7 @@ def _read_table(path: Path) -> tuple[list[str], np.ndarray]:
                 raise ValueError(
                     f"line {number} of {path.name} has {len(fields)} values, and the rows above have {len(rows[0])}"
                 )
-        elif fields and rows:
+        elif fields and (rows or sum(bool(_NUMBER.fullmatch(field)) for field in fields) > len(fields) / 2):
             raise ValueError(f"line {number} of {path.name} is not all numbers: {line[:40]!r}")
         elif fields and not line.startswith("#"):
             header = fields

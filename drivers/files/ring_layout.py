@@ -29,6 +29,7 @@ def as_scans(
     offsets = np.array([sources, detectors]) - complex(x, y)
     radius = np.abs(offsets[1]).mean()
     rotation = np.angle(np.mean(np.exp(1j * POSITIONS * np.angle(offsets[1]))), deg=True) / POSITIONS
+    rotation = (rotation + 1) % _PITCH_DEG - 1  # so that half a pitch is never taken now one way, now the other
     steps = (np.angle(offsets, deg=True) - rotation) / _PITCH_DEG
     if not (np.abs(steps - np.rint(steps)).max() < 0.1 and np.ptp(np.abs(offsets[1])) < 0.05 * radius):
         raise ValueError("its sources and detectors are not at 16 evenly spaced positions on a circle")

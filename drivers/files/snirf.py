@@ -48,7 +48,7 @@ def _read(nirs: Any, hints: Hints) -> ArraySource:
     chosen = (wavelength == 1 + choose_wavelength(np.ravel(probe["wavelengths"]).tolist(), hints.wavelength)) & (
         frequency == 1 + tuned.argmax()
     )
-    columns = {(kind[each], source[each], detector[each]): each for each in np.flatnonzero(chosen)}
+    columns: dict[tuple, int] = {(kind[each], source[each], detector[each]): each for each in np.flatnonzero(chosen)}
     pairs = [
         (column, columns[PHASE, *pair])
         for (each, *pair), column in columns.items()

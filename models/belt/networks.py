@@ -5,6 +5,8 @@ import numpy as np
 from models.belt.pairs import usable_pairs
 from models.belt.whitening import MOST_MISSING, Whitener
 from models.network import Network
+from models.profiles import of_kind
+from models.profiles.belt import BeltProfile
 
 NOISIEST = 0.06  # RMS of the log readings that no body explains; about 19 dB
 SURE = 0.8  # the least probability, for a trusted frame, that all four findings are right
@@ -22,7 +24,7 @@ class Ringnet:
 
     def __init__(self, network: Network) -> None:
         self.network, self._whitener = network, Whitener(**network.arrays())
-        self._electrodes = network.card.profile.electrodes.count
+        self._electrodes = of_kind(network.card.profile, BeltProfile).electrodes.count
 
     def __call__(self, readings: np.ndarray) -> dict[str, np.ndarray]:
         pairs, missing, contact = usable_pairs(readings, self._electrodes)

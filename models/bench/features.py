@@ -5,9 +5,7 @@ import numpy as np
 from models.bench.scan import DETECTOR, POSITIONS, RECIPROCAL, SEPARATION, SOURCE, log_ratio, profile_of, renumbered
 
 _ONE_WAY = SOURCE < DETECTOR
-_TOUCHES = ((SOURCE[:, None] == np.arange(POSITIONS)) | (DETECTOR[:, None] == np.arange(POSITIONS))) / SEPARATION[
-    :, None
-] ** 2
+_TOUCHES = (np.eye(POSITIONS)[SOURCE] + np.eye(POSITIONS)[DETECTOR]) / SEPARATION[:, None] ** 2
 
 
 def facing_features(
@@ -24,8 +22,8 @@ def facing_features(
     positions = darkest[:, None] + sense[:, None] * np.arange(POSITIONS)
     deviation, weights = renumbered(deviation, positions), renumbered(weights, positions)
 
-    both = np.minimum(weights, weights[:, RECIPROCAL]) ** 4
-    asymmetry = np.abs(deviation - deviation[:, RECIPROCAL])
+    both = np.minimum(weights, weights.take(RECIPROCAL, axis=1)) ** 4
+    asymmetry = np.abs(deviation - deviation.take(RECIPROCAL, axis=1))
     noise = np.exp((both * np.log(asymmetry + 1e-3)).sum(axis=1) / (both.sum(axis=1) + 1e-9))
     steps = np.diff(profile, axis=1, prepend=-5) * np.sqrt(reach)
     bends = np.diff(steps[:, 1:], axis=1) * reach[:, 2:]

@@ -50,7 +50,8 @@ def fit_uniform(
         modelled = model(logs)
         if np.abs(change).max() < 3e-3:
             break
-    return UniformFit(*np.exp(logs).tolist(), modelled)
+    mua, musp = np.exp(logs).tolist()
+    return UniformFit(mua, musp, modelled)
 
 
 def _first_guess(ring: Ring, readings: np.ndarray, weights: np.ndarray) -> tuple[float, float]:

@@ -7,6 +7,8 @@ from models.bench.homogeneous import fit_uniform
 from models.bench.scan import DETECTOR, PIXELS, RECIPROCAL, SOURCE, Ring, in_noise_units, log_ratio, strength
 from models.bench.solver import optical_solver
 from models.network import Network
+from models.profiles import of_kind
+from models.profiles.bench import BenchProfile
 
 _NUDGES, _SENSES = np.array([0, 0, -1, -1, 1, 1]), np.array([1, -1] * 3)
 
@@ -15,7 +17,7 @@ class DiscNetwork:
     """A network that knows only discs. An oval's scan is first changed into that of a disc with its area."""
 
     def __init__(self, network: Network) -> None:
-        self.network, self._profile = network, network.card.profile
+        self.network, self._profile = network, of_kind(network.card.profile, BenchProfile)
 
     def __call__(self, readings: np.ndarray, ring: Ring) -> np.ndarray:
         """μa and μs′, (2, 64, 64)."""
@@ -46,10 +48,10 @@ class FacingNetwork(DiscNetwork):
     """Six views of the scan are averaged. If a uniform medium explains the scan as well, that is the answer."""
 
     def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
-        views = (
+        scans, strengths, rings = (
             np.tile(each, (len(_NUDGES), 1)) for each in (readings, weights, [disc.diameter_mm, disc.frequency_mhz])
         )
-        features, turn = facing_features(*views, _NUDGES, _SENSES)
+        features, turn = facing_features(scans, strengths, rings, _NUDGES, _SENSES)
         # Where the pixels' x and y axes go in each view.
         axes = np.array([points[0, 1] - points[0, 0], points[0, 0] - points[1, 0]]) * 32 * np.exp(-1j * turn[:, None])
         matrices = np.stack([axes.real, _SENSES[:, None] * axes.imag], axis=-1).reshape(-1, 4)

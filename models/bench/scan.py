@@ -12,6 +12,7 @@ from models.profiles.parts import IMAGE_SIZE
 POSITIONS = 16
 SOURCE, DETECTOR = pair_order(POSITIONS)
 SEPARATION: np.ndarray = np.minimum((DETECTOR - SOURCE) % POSITIONS, (SOURCE - DETECTOR) % POSITIONS)
+RECIPROCAL: np.ndarray = DETECTOR * (POSITIONS - 1) + (SOURCE - DETECTOR - 1) % POSITIONS
 NOISE = 0.01 + 1j * math.radians(1)  # of log amplitude, and of phase
 
 _steps = (np.arange(IMAGE_SIZE) - (IMAGE_SIZE - 1) / 2) / (IMAGE_SIZE / 2)
@@ -102,6 +103,3 @@ def renumbered(readings: np.ndarray, positions: np.ndarray) -> np.ndarray:
     source, detector = positions[..., SOURCE] % POSITIONS, positions[..., DETECTOR]
     order = source * (POSITIONS - 1) + (detector - source - 1) % POSITIONS
     return np.take_along_axis(readings, np.broadcast_to(order, readings.shape), axis=-1)
-
-
-RECIPROCAL = DETECTOR * (POSITIONS - 1) + (SOURCE - DETECTOR - 1) % POSITIONS

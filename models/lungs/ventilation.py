@@ -66,7 +66,7 @@ class Ventilation:
         self.levels, self.extents = filtered[: len(extents)], extents / extents[0]
         self._ticks.append(_Tick(filtered[len(extents) :], lung > _SURELY_LUNG, float(self.levels[0]), pressure))
         inspiration = self.detector.add(time_s, self._ticks[-1].level)
-        return inspiration and self._measure(time_s, inspiration)
+        return self._measure(time_s, inspiration) if inspiration else None
 
     def _measure(self, time_s: float, inspiration: Inspiration) -> Breath | None:
         history = list(self._ticks)

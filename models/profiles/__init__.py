@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -32,9 +32,16 @@ def load_profile(name: str) -> Profile:
         raise ValueError(f"profile {name}: {error}") from error
 
 
-def parse_profile(data: object) -> Profile:
+def of_kind[P: Profile](profile: Profile, kind: type[P]) -> P:
+    if not isinstance(profile, kind):
+        raise ValueError(f"profile {profile.name} is for a {profile.kind}, which is another kind of device")
+    return profile
+
+
+def parse_profile(data: dict[str, Any]) -> Profile:
+    data = data | {"kind": str(data.get("kind")).lower()}
     try:
         return TypeAdapter(Profile).validate_python(data)
     except ValidationError as error:
-        causes = (f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}" for cause in error.errors())
+        causes = (f"{'.'.join(map(str, cause['loc'][1:])) or 'kind'}: {cause['msg']}" for cause in error.errors())
         raise ValueError("; ".join(causes)) from error

@@ -2,10 +2,10 @@
 
 import math
 from functools import cache
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from models.profiles.parts import Electrodes, Outline, Section
 
@@ -45,7 +45,7 @@ class Insulation(Section):
 
 
 class Layout(Section):
-    pairs: Literal["both", "once"] = "both"
+    pairs: Annotated[Literal["both", "once"], BeforeValidator(lambda text: str(text).lower())] = "both"
     conjugate: bool = False
 
 

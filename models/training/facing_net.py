@@ -10,6 +10,8 @@ from torch import nn
 
 from models.bench.features import facing_features
 from models.bench.scan import DETECTOR, PIXELS, POSITIONS, SOURCE, add_noise, strength
+from models.profiles import of_kind
+from models.profiles.bench import BenchProfile
 from models.shards import DataSet
 from models.training.layers import disc_modes, gated_trunk, trunk_optimisers
 from models.training.loop import Task, mixed_precision, tensor
@@ -27,7 +29,7 @@ class FacingNet(Task):
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
-        self._floor = data.manifest.profile.noise_floor
+        self._floor = of_kind(data.manifest.profile, BenchProfile).noise_floor
         size = self._present(data[np.arange(2)], rng)[0].shape[1]
         self.input_size = size + 4
         steps = np.linspace(-1, 1, _GRID)

@@ -8,7 +8,8 @@ from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
 from models.noise import add_noise
-from models.profiles.belt import both_ways
+from models.profiles import of_kind
+from models.profiles.belt import BeltProfile, both_ways
 from models.profiles.parts import IMAGE_SIZE
 from models.shards import DataSet
 from models.training.loop import Task, mixed_precision, tensor
@@ -33,7 +34,7 @@ class PaperTask(Task):
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
-        profile = data.manifest.profile
+        profile = of_kind(data.manifest.profile, BeltProfile)
         self.electrodes, inside = profile.electrodes.count, np.flatnonzero(profile.outline.mask())
         typical = both_ways(data[np.arange(min(len(data), 2000))]["readings"], self.electrodes).imag
         self.input_size, self.pixels = typical.shape[1], len(inside)
@@ -114,7 +115,7 @@ class Cgan(PaperTask):
         self.discriminator = nn.Sequential(
             nn.Conv2d(2, 16, 4, 4), nn.LeakyReLU(0.2), _down(16, 32), nn.Conv2d(32, 1, 3, padding=1)
         )
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def make_optimisers(self) -> list[torch.optim.Optimizer]:
         rates = (self.generator, 2e-3), (self.discriminator, 1e-4)

@@ -9,6 +9,8 @@ from torch import nn
 from models.bench.features import paper_features
 from models.bench.phantom import Phantom
 from models.bench.scan import PIXELS, add_noise, strength
+from models.profiles import of_kind
+from models.profiles.bench import BenchProfile
 from models.shards import DataSet
 from models.training.loop import Task, mixed_precision, tensor
 
@@ -104,7 +106,7 @@ class PaperTask(Task):
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
-        self._floor = data.manifest.profile.noise_floor
+        self._floor = of_kind(data.manifest.profile, BenchProfile).noise_floor
         self.disc = nn.Buffer(torch.tensor(np.abs(PIXELS.ravel()) < 1).float())
         self.units = nn.Buffer(torch.tensor([0.01, 1]))
 
@@ -130,7 +132,7 @@ class PaperNet(PaperTask):
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
         self.branches = nn.ModuleList(Branch() for _ in range(2))
-        self.u_net = UNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.u_net = UNet().to(memory_format=torch.channels_last)
 
     def forward(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         images, backgrounds = zip(*(branch(inputs) for branch in self.branches), strict=True)

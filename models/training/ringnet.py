@@ -14,6 +14,8 @@ from models.belt.pairs import OFF_CONTACT, contact, missing_pairs, pair_index
 from models.belt.tissues import AIR, BONE, ELLIPSES, EXPIRED_LUNG, FAT, FLUID, FOREIGN, HEART, Tissue, findings_of
 from models.belt.whitening import Whitener
 from models.noise import add_noise, draw_gains
+from models.profiles import of_kind
+from models.profiles.belt import BeltProfile
 from models.shards import DataSet
 from models.training.layers import disc_modes, gated_trunk, trunk_optimisers
 from models.training.loop import Task, mixed_precision, tensor
@@ -33,7 +35,8 @@ class Ringnet(Task):
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
-        outline, self.electrodes = data.manifest.profile.outline, data.manifest.profile.electrodes.count
+        profile = of_kind(data.manifest.profile, BeltProfile)
+        outline, self.electrodes = profile.outline, profile.electrodes.count
         records = data[np.arange(min(len(data), 20_000))]
         in_contact = contact(records["readings"], self.electrodes).min(axis=1) > OFF_CONTACT
         bodies = records["readings"][in_contact & (records["label"] != FOREIGN)]
@@ -44,7 +47,7 @@ class Ringnet(Task):
 
         centres = outline.pixel_centres()[outline.mask()]
         self._opposite = np.lexsort((-centres.real, -centres.imag))  # each pixel's mirror image
-        self._mirrored_share = 0.4 if data.manifest.profile.electrodes.first_deg % 180 == 0 else 0
+        self._mirrored_share = 0.4 if profile.electrodes.first_deg % 180 == 0 else 0
         self.modes = nn.Buffer(disc_modes(outline.to_disc(centres), _MODES))
         self.sides = nn.Buffer(
             torch.tensor(np.c_[centres.real < 0, centres.real > 0] * (outline.pixel_mm / 10) ** 2).float()

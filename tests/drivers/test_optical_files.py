@@ -35,9 +35,10 @@ def first(path, hints):
         lambda text: "\ufeffPhantom 3, 5 January\n\n" + text.replace("\t", ","),
         lambda text: text.replace("\t", ";").replace(".", ","),
         lambda text: text.replace("\t", ", "),
+        lambda text: "\n".join(" ".join(line.split()[::-1]) for line in text.splitlines()),
         lambda text: "\n".join(" ".join(line.split()[3:]) for line in text.splitlines()),
     ],
-    ids=["clean", "windows", "title and commas", "decimal commas", "typed", "old layout"],
+    ids=["clean", "windows", "title and commas", "decimal commas", "typed", "other order", "old layout"],
 )
 def test_paa_as_people_save_it(tmp_path, scan, retype):
     write_paa(path := tmp_path / "a.paa", scan)
