@@ -47,7 +47,9 @@ def describe_link(health: LinkHealth, skipped: int = 0) -> str:
 
 
 def describe_summary(summary: dict[str, Any]) -> str:
-    duration, rate, left = summary["duration_s"], summary["rate_per_min"], summary["left_share"]
+    duration = summary["duration_s"]
+    rate = summary["rate_per_min"]
+    left = summary["left_share"]
     lines = [f"Frames:  {summary['frames']}" + (", with no times" if duration is None else f" in {duration:.1f} s")]
     if summary["breaths"] is not None:
         lines.append(f"Breaths: {summary['breaths']}" + (f", {rate:.1f} a minute" if rate else ""))

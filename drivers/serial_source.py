@@ -124,7 +124,9 @@ class SerialSource:
     def _revive(self) -> list[Item]:
         was_silent, self._silent = self._silent, False
         self.health.reconnections += was_silent or self._replugged
-        self._heard, self.health.problem, self._replugged = time.monotonic(), "", False
+        self._heard = time.monotonic()
+        self.health.problem = ""
+        self._replugged = False
         return [Event(self.now(), "resumed")] if was_silent else []
 
     def _drain(self) -> bytes:

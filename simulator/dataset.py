@@ -1,6 +1,8 @@
 """Makes a data set shard by shard. Each shard has its own seed, so where and when it is made is immaterial."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -50,23 +52,27 @@ def generate(
     folder: Path, manifest: Manifest, shards: dict[int, int], scheduler: str | None, workers: int
 ) -> Iterator[int]:
     """Make the shards here or on a Dask cluster, and yield the size of each as it is saved."""
-    for index, records in _made(manifest, shards, scheduler, workers):
-        with whole_or_nothing(shard_path(folder, index)) as scratch:
-            np.save(scratch, records)
-        yield len(records)
+    with _executor(scheduler, min(workers, len(shards))) as executor:
+        pending = {executor.submit(make_shard, manifest, *shard) for shard in shards.items()}
+        try:
+            for job in as_completed(pending):
+                pending.remove(job)
+                index, records = job.result()
+                with whole_or_nothing(shard_path(folder, index)) as scratch:
+                    np.save(scratch, records)
+                yield len(records)
+        finally:
+            for job in pending:
+                job.cancel()
 
 
-def _made(
-    manifest: Manifest, shards: dict[int, int], scheduler: str | None, workers: int
-) -> Iterator[tuple[int, np.ndarray]]:
-    if not scheduler and (workers == 1 or len(shards) <= 1):
-        yield from (make_shard(manifest, *shard) for shard in shards.items())
-        return
-    from distributed import Client, as_completed
+@contextmanager
+def _executor(scheduler: str | None, workers: int) -> Iterator[Executor]:
+    if scheduler:
+        from distributed import Client
 
-    local = {"n_workers": workers, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with Client(scheduler, timeout=10) if scheduler else Client(**local) as client:
-        jobs = as_completed([client.submit(make_shard, manifest, *shard) for shard in shards.items()])
-        for job in jobs:
-            yield job.result()
-            job.release()
+        with Client(scheduler, timeout=10) as client:
+            yield client.get_executor()
+    else:
+        with ProcessPoolExecutor(workers) if workers > 1 else ThreadPoolExecutor(1) as pool:
+            yield pool

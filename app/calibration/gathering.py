@@ -25,7 +25,7 @@ def gather(session: Session, step: Step, progress: Callable[[float], None]) -> l
             progress(len(frames) / (step.skipped + step.frames))
             time.sleep(0.05)
             if not (
-                problem := session.fault
+                problem := session.reconstruction.fault
                 or source.health.problem
                 or ("the motor stalled" if source.status.state == "stalled" else "")
             ):

@@ -66,14 +66,19 @@ def _headless(launch: Launch) -> None:
         print(f"Monitoring {session.connection.name}{simulated}. {session.instrument.notice}".strip(), flush=True)
         if session.recorder:
             print(f"Recording to {session.recorder.path}", flush=True)
-        while session.running and not (session.analysis.frames and not launch.request.continuous):
+        wanted = math.inf if launch.request.continuous else 1
+        while session.running and session.analysis.frames < wanted:
             time.sleep(0.05)
     except KeyboardInterrupt:
         pass
     finally:
         session.close()
-    print(describe_summary(session.analysis.summary()), describe_link(session.source.health, session.skipped), sep="\n")
-    if session.fault:
-        raise ValueError(session.fault)
+    print(
+        describe_summary(session.analysis.summary()),
+        describe_link(session.source.health, session.reconstruction.skipped),
+        sep="\n",
+    )
+    if session.reconstruction.fault:
+        raise ValueError(session.reconstruction.fault)
     if session.recorder and session.recorder.failure:
         raise ValueError(f"the recording stopped early: {session.recorder.failure}")

@@ -38,7 +38,9 @@ class Bedside:
     """A patient on a monitor, stepped without threads or a wire."""
 
     def __init__(self, belt: Belt, patient: Patient, rate: float) -> None:
-        self.analysis, self._patient, self._rate = Analysis(belt, {}, {}), patient, rate
+        self.analysis = Analysis(belt, {}, {})
+        self._patient = patient
+        self._rate = rate
         self._numbers, self._readings, self.now = count(), np.zeros(0), 0.0
 
     def run(self, scenario: Scenario, seconds: float, until: str = "") -> None:
@@ -49,7 +51,8 @@ class Bedside:
                 break
 
     def _frames(self, seconds: float, step_s: float) -> Iterator[list[Frame]]:
-        total, size = round(seconds * self._rate), max(1, round(step_s * self._rate))
+        total = round(seconds * self._rate)
+        size = max(1, round(step_s * self._rate))
         for start in range(0, total, size):
             frames = []
             for _ in range(min(size, total - start)):
@@ -65,22 +68,20 @@ def evaluate(trial: Trial) -> Report:
     belt = Belt(ArraySource("belt", np.ones((1, profile.reading_count)), None), Options(network=trial.network))
     chests, snr_db = trial.count or 20, (trial.snr_db or [40])[0]
     delays: dict[str, list[float]] = {name: [] for name, *_ in _EVENTS}
-    wrong, false_alarms, misses = Counter[str](), Counter[tuple[str, str]](), list[Row]()
+    wrong = Counter[str]()
+    false_alarms = Counter[tuple[str, str]]()
+    misses = list[Row]()
     for chest in range(chests):
         trial.progress(chest / chests)
         rng = np.random.default_rng([trial.seed, chest, 0xA1A])
-        seed, variety, side, rate = (
-            int(rng.integers(1000, 2**31)),
-            rng.random(),
-            SIDES[rng.integers(2)],
-            RATES[chest % len(RATES)],
-        )
+        seed = int(rng.integers(1000, 2**31))
+        variety = rng.random()
+        side = SIDES[rng.integers(2)]
+        rate = RATES[chest % len(RATES)]
         for name, due, deadline_s, lead_s in _EVENTS:
-            bed, scenario, due = (
-                Bedside(belt, Patient(belt.profile, seed, snr_db, variety), rate),
-                SCENARIOS[name.format(side)],
-                due.format(side),
-            )
+            bed = Bedside(belt, Patient(belt.profile, seed, snr_db, variety), rate)
+            scenario = SCENARIOS[name.format(side)]
+            due = due.format(side)
             if scenario.electrodes_off:
                 scenario = replace(scenario, electrodes_off=(int(rng.integers(belt.electrodes.count)),))
             bed.run(SCENARIOS["healthy"], lead_s * rng.uniform(1, 1.4))

@@ -22,7 +22,8 @@ _SLOW_METHOD_FRAMES = 34
 
 def finding_scores(result: dict[str, np.ndarray], labels: np.ndarray) -> Row:
     """In % of the frames. A frame is right if all four findings are."""
-    right, trusted = ((result["findings"] > 0.5) == findings_of(labels)).all(axis=1), result["trusted"]
+    right = ((result["findings"] > 0.5) == findings_of(labels)).all(axis=1)
+    trusted = result["trusted"]
     return {
         "right": 100 * right.mean(),
         "right, trusted": 100 * np.mean(right & trusted),
@@ -32,7 +33,8 @@ def finding_scores(result: dict[str, np.ndarray], labels: np.ndarray) -> Row:
 
 def evaluate(trial: Trial) -> Report:
     loaded, methods, training = load_methods(trial, "belt32", NETWORKS, ALGEBRAIC)
-    profile, rng = of_kind(loaded, BeltProfile), np.random.default_rng([trial.seed, 0x7E57])
+    profile = of_kind(loaded, BeltProfile)
+    rng = np.random.default_rng([trial.seed, 0x7E57])
     readings, truth, labels = _test_set(trial, profile, rng)
     classifier = Network(WEIGHTS / "belt" / "classifier.onnx")
     judge = (lambda pixels: classifier(pixels)["classes"]) if not profile.differences(classifier.card.profile) else None
@@ -58,7 +60,8 @@ def evaluate(trial: Trial) -> Report:
                 row |= finding_scores({key: values[chests] for key, values in result.items()}, labels[chosen][chests])
             rows.append(row)
             if not level:
-                first_scores[name], first_images[name] = scores, (result["conductivity"], labels[chosen])
+                first_scores[name] = scores
+                first_images[name] = (result["conductivity"], labels[chosen])
 
     report = Report("The belt's methods")
     origin = (
@@ -127,7 +130,8 @@ def _histograms(scores: dict[str, dict[str, np.ndarray]]) -> Figure:
 
 
 def _roc(verdicts: dict[str, tuple[np.ndarray, np.ndarray]]) -> Figure:
-    figure, false_alarms = Figure((7, 5), layout="constrained"), np.linspace(0, 1, 201)
+    figure = Figure((7, 5), layout="constrained")
+    false_alarms = np.linspace(0, 1, 201)
     axes = figure.subplots()
     for name, verdict in verdicts.items():
         curves = [np.interp(false_alarms, *roc_curve(*pair)[:2]) for pair in _one_versus_rest(*verdict)]

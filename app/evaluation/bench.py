@@ -62,7 +62,8 @@ def evaluate(trial: Trial) -> Report:
 
 
 def _simulated_cases(trial: Trial, profile: BenchProfile) -> dict[str, tuple[Phantom, np.ndarray]]:
-    rng, cases = np.random.default_rng([trial.seed, 0x7E57]), dict[str, tuple[Phantom, np.ndarray]]()
+    rng = np.random.default_rng([trial.seed, 0x7E57])
+    cases = dict[str, tuple[Phantom, np.ndarray]]()
     phantoms = paper_phantoms() | {f"random{index}": paper(rng) for index in range(trial.count or 40)}
     for name, phantom in phantoms.items():
         trial.progress(0.5 * len(cases) / len(phantoms))

@@ -48,7 +48,8 @@ def _row(what: str, work: Callable[[], object], repeats: int, per: int = 1) -> R
 
 
 def benchmark(minutes: float, progress: Callable[[float], None]) -> dict[str, list[Row]]:
-    rng, network = np.random.default_rng(1), Network(WEIGHTS / "belt" / "ringnet.onnx")
+    rng = np.random.default_rng(1)
+    network = Network(WEIGHTS / "belt" / "ringnet.onnx")
     patient = Patient(of_kind(network.card.profile, BeltProfile), seed=1)
     readings = np.array([patient.advance(0.01) for _ in range(1000)])
     parts: dict[str, Callable[[], list[Row]]] = {
@@ -65,8 +66,10 @@ def benchmark(minutes: float, progress: Callable[[float], None]) -> dict[str, li
 
 
 def _belt(network: Network, readings: np.ndarray, rng: np.random.Generator) -> list[Row]:
-    profile, ringnet = of_kind(network.card.profile, BeltProfile), NETWORKS["ringnet"](network)
-    solver, uniform = BeltSolver(profile), np.full(profile.outline.mask().sum(), 30 - 40j, np.complex64)
+    profile = of_kind(network.card.profile, BeltProfile)
+    ringnet = NETWORKS["ringnet"](network)
+    solver = BeltSolver(profile)
+    uniform = np.full(profile.outline.mask().sum(), 30 - 40j, np.complex64)
     belt = instrument_for(ArraySource("belt", readings, None), Options())
     return [
         _row(
@@ -97,7 +100,8 @@ def _bench(rng: np.random.Generator) -> list[Row]:
         )
         for each in (paper(rng) for _ in range(12))
     ]
-    bench, scans = instrument_for(ArraySource("bench", np.ones((1, 240)), None), Options()), cycle(frames)
+    bench = instrument_for(ArraySource("bench", np.ones((1, 240)), None), Options())
+    scans = cycle(frames)
 
     def next_scan(method: str) -> None:
         bench.reconstruct([next(scans)], method)
@@ -107,7 +111,8 @@ def _bench(rng: np.random.Generator) -> list[Row]:
 
 def _recordings(readings: np.ndarray, minutes: float, rng: np.random.Generator) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        path, seconds = Path(folder) / "long.ring", max(30, round(60 * minutes))
+        path = Path(folder) / "long.ring"
+        seconds = max(30, round(60 * minutes))
         with closing(RecordingWriter(path, Device(kind="belt", readings=readings.shape[1]), {})) as writer:
             for second in range(seconds):
                 frames = (
@@ -151,7 +156,7 @@ def _live() -> list[Row]:
                 {
                     "frames/s": rate,
                     "analysed": session.analysis.frames,
-                    "lost or skipped": session.source.health.lost + session.skipped,
+                    "lost or skipped": session.source.health.lost + session.reconstruction.skipped,
                     "cores": cores,
                 }
             )

@@ -25,12 +25,12 @@ _AREA_EDGES_CM2 = [0, 1, 2, 4, 6, 9, 14, 40]
 
 def evaluate(trial: Trial) -> Report:
     loaded, methods, _ = load_methods(replace(trial, methods=["ringnet"]), "belt32", NETWORKS, {})
-    profile, network, rng = (
-        of_kind(loaded, BeltProfile),
-        methods["ringnet"],
-        np.random.default_rng([trial.seed, 0x5E1F]),
-    )
-    count, electrodes, solved = trial.count or 96, profile.electrodes.count, 0
+    profile = of_kind(loaded, BeltProfile)
+    network = methods["ringnet"]
+    rng = np.random.default_rng([trial.seed, 0x5E1F])
+    count = trial.count or 96
+    electrodes = profile.electrodes.count
+    solved = 0
     driven, sensing = pair_order(electrodes)
 
     def measure(bodies: list[Body]) -> np.ndarray:
@@ -38,7 +38,8 @@ def evaluate(trial: Trial) -> Report:
         frames = []
         for body in bodies:
             trial.progress((solved := solved + 1) / (4.5 * count))
-            wear, gains = draw_wear(rng, electrodes), draw_gains((2, electrodes), rng)
+            wear = draw_wear(rng, electrodes)
+            gains = draw_gains((2, electrodes), rng)
             readings = solver_for(profile, accurate=True).readings(medium(body, profile), wear.placement, wear.gaps_mm)
             frames.append(readings * gains[0, driven] * gains[1, sensing])
         return np.array(frames)
@@ -110,10 +111,8 @@ def evaluate(trial: Trial) -> Report:
             lungs[side] = lungs[side].sick(not fluid, fluid, rng.uniform(0, 0.12))
             bodies[index] = replace(chest, lungs=(lungs[0], lungs[1]))
         own = np.arange(len(bodies)), 2 * sides + fluid
-        areas, found = (
-            np.array([lesion_areas(chest) for chest in bodies])[own] / 100,
-            judged(measure([*bodies]))["findings"][own] > 0.5,
-        )
+        areas = np.array([lesion_areas(chest) for chest in bodies])[own] / 100
+        found = judged(measure([*bodies]))["findings"][own] > 0.5
         for low, high in pairwise(_AREA_EDGES_CM2):
             if (within := (low < areas) & (areas <= high)).any():
                 sweep.append(
@@ -134,7 +133,8 @@ def _without_lungs(chest: Chest) -> Chest:
 
 
 def _reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[Row]:
-    truth, bins = (np.broadcast_to(truth, probabilities.shape), np.digitize(probabilities, [0.02, 0.2, 0.5, 0.8, 0.98]))
+    truth = np.broadcast_to(truth, probabilities.shape)
+    bins = np.digitize(probabilities, [0.02, 0.2, 0.5, 0.8, 0.98])
     return [
         {
             "mean probability": probabilities[bins == each].mean(),

@@ -39,7 +39,9 @@ def write_bin(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
             records["ventilator"] = _MISSING
             for record, frame, good in zip(records, frames, images.get("trusted", [True] * len(frames)), strict=True):
                 if good != trusted:
-                    count, text, trusted = count + 1, "trusted" if good else "not trusted", good
+                    count = count + 1
+                    text = "trusted" if good else "not trusted"
+                    trusted = good
                 elif marks and marks[0].time_s <= frame.time_s:
                     mark = marks.pop(0)
                     count, text = count + 1, mark.detail.get("text") or mark.kind

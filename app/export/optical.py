@@ -22,7 +22,8 @@ def write_snirf(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
     ring, *others = {ring_of(frame) for frame in frames}
     if others:
         raise ValueError("a SNIRF file holds one ring at one frequency; export a span in which they do not change")
-    times, fibres = np.array([frame.time_s for frame in frames]), ring.fibres_mm()
+    times = np.array([frame.time_s for frame in frames])
+    fibres = ring.fibres_mm()
     wavelength = excerpt.options.hints.wavelength or _UNKNOWN_WAVELENGTH
     snirf.write_snirf(
         path,

@@ -40,7 +40,8 @@ def write_report(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
     figure.text(0.5, 0.02, f"{provenance(excerpt)} {instrument.notice}", size=8, ha="center", wrap=True)
     top, middle, bottom = figure.subfigures(3, 1, squeeze=False, height_ratios=(3, 4.2, 2.8)).flat
 
-    axes, images = list(top.subplots(1, 2)), instrument.reconstruct([latest.frame], instrument.chosen_method)
+    axes = list(top.subplots(1, 2))
+    images = instrument.reconstruct([latest.frame], instrument.chosen_method)
     lungs = isinstance(watcher, LungWatcher)
     warning = Sheet(axes[: 2 - lungs], instrument, images).show(
         images | ({"trusted": np.array([False])} if latest.doubt else {})

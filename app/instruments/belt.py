@@ -26,14 +26,11 @@ class Belt:
     def __init__(self, source: Source, options: Options) -> None:
         self.device = source.device
         self._choices = choices = Choices(BeltProfile, "belt32", source, options)
-        self.profile, self.outline, self.electrodes = (
-            choices.profile,
-            choices.profile.outline,
-            choices.profile.electrodes,
-        )
+        self.profile = choices.profile
+        self.outline, self.electrodes = self.profile.outline, self.profile.electrodes
         self.methods = [name for name in NETWORKS if choices.has_network(name, "belt32")] + list(ALGEBRAIC)
         self.anatomical = "ringnet" in self.methods
-        own = choices.own_network and options.network and choices.own_network.card.design
+        own = choices.own_design
         if not (self.anatomical or own or options.method in ALGEBRAIC):
             raise ValueError(
                 f"no shipped network fits profile {self.profile.name}: give your own with --network, "
@@ -47,21 +44,17 @@ class Belt:
         self.notice = "" if self.anatomical else "No network for this belt: air and fluid are not looked for"
         if self._uncalibrated:
             self.notice = "This belt is not calibrated: calibrate it before use"
-        self._network = choices.network("ringnet") if self.anatomical else None
-        self.method, self._reference_image = cache(self._load), cache(self._image_reference)
+        self.method = cache(self._load)
+        self._reference_image = cache(self._image_reference)
         self._reference = reference_frames(options, self.device)
+        self.method(self.default_method)  # a bad network is refused now, not at the first frame
 
     def setup(self) -> dict[str, Any]:
-        return self._choices.setup(self._network)
+        return self._choices.setup(self.default_method)
 
     def scales(self, method: str, images: Images) -> dict[str, Scale]:
-        return {
-            "conductivity": Scale(
-                *self.method(method).scale,
-                "Conductivity, S/m",
-                "viridis" if method in ("lbp", "tpinv", "landweber") else "tissue",
-            )
-        }
+        low, high = self.method(method).scale
+        return {"conductivity": Scale(low, high, "Conductivity, S/m", "tissue" if high > 1 else "viridis")}
 
     def procedure(self) -> BeltProcedure:
         return BeltProcedure(self.device, self.profile)
@@ -103,14 +96,12 @@ class Belt:
             doubt = (
                 "The signal is too noisy or faulty"
                 if result["noise"][-1] >= NOISIEST
-                else "Check the belt: this is no chest that is known"
+                else "The readings do not fit a chest: check the belt"
             )
         else:
             _, missing, contact = usable_pairs(readings, self.electrodes.count)
-            usable, doubt = (
-                (missing.mean(axis=1) <= MOST_MISSING) & (not self._uncalibrated),
-                "Too many readings are missing",
-            )
+            usable = (missing.mean(axis=1) <= MOST_MISSING) & (not self._uncalibrated)
+            doubt = "Too many readings are missing"
         return Observations(
             aeration=aeration,
             lung=result.get("lung"),
@@ -125,7 +116,7 @@ class Belt:
     def _load(self, name: str) -> BeltMethod:
         if name in ALGEBRAIC:
             return ALGEBRAIC[name](self.profile)
-        return NETWORKS[name](self._network if name == "ringnet" and self._network else self._choices.network(name))
+        return NETWORKS[name](self._choices.network(name))
 
     def _image_reference(self, method: str) -> np.ndarray:
         return self.outline.to_images(self._solve(self._reference, method)[1]["conductivity"].mean(axis=0))

@@ -32,16 +32,16 @@ class Bench:
             self.calibration = self.procedure().evaluate([reference], lenient=True).calibration
         self.methods = [name for name in NETWORKS if choices.has_network(name, "bench16")] + list(ALGEBRAIC)
         self.default_method = "facing-net" if "facing-net" in self.methods else "tikhonov"
-        own = choices.own_network and options.network and choices.own_network.card.design
+        own = choices.own_design
         self.chosen_method = check_method(options.method or own or self.default_method, self.methods)
-        self._network = choices.network("facing-net") if "facing-net" in self.methods else None
         self.method = cache(self._load)
+        self.method(self.default_method)  # a bad network is refused now, not at the first scan
         self.notice = self._lack(None)
         if isinstance(source, SerialSource):
             self._lack(source.request.frequency_mhz)
 
     def setup(self) -> dict[str, Any]:
-        return self._choices.setup(self._network) | {
+        return self._choices.setup(self.default_method) | {
             "calibration": self.calibration and self.calibration.model_dump(mode="json")
         }
 
@@ -75,14 +75,14 @@ class Bench:
         return {key: np.concatenate([images[key] for images in each]) for key in each[0]}
 
     def examine(self, frame: Frame, method: str) -> Examination:
-        ring, (readings, doubt), index = ring_of(frame), self._calibrate(frame), self.profile.refractive_index
+        ring = ring_of(frame)
+        (readings, doubt) = self._calibrate(frame)
+        index = self.profile.refractive_index
         weights = strength(readings, self.profile.noise_floor)
         if np.count_nonzero(weights) < _FEWEST_READINGS:
-            maps, seen, doubt = (
-                np.where(ring.mask, np.zeros((2, 1, 1), np.float32), np.nan),
-                ring.mask & False,
-                "Too few readings have light",
-            )
+            maps = np.where(ring.mask, np.zeros((2, 1, 1), np.float32), np.nan)
+            seen = ring.mask & False
+            doubt = "Too few readings have light"
         else:
             maps = self.method(method)(np.where(weights > 0, readings, 0), ring)
             seen = reading.seen(maps, ring, weights, index)
@@ -113,4 +113,4 @@ class Bench:
     def _load(self, name: str) -> BenchMethod:
         if name in ALGEBRAIC:
             return ALGEBRAIC[name](self.profile)
-        return NETWORKS[name](self._network if name == "facing-net" and self._network else self._choices.network(name))
+        return NETWORKS[name](self._choices.network(name))

@@ -1,6 +1,7 @@
 """Matching a device to its profile, networks and calibration."""
 
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,8 @@ class Choices[P: Profile]:
     def __init__(self, kind: type[P], usual: str, source: Source, options: Options) -> None:
         device, stored = source.device, source.setup
         self.own_network = Network(options.network) if options.network else None
+        self.own_design = self.own_network.card.design if self.own_network else None
+        self.network = cache(self._load_network)
         if options.profile:
             profile = load_profile(options.profile)
         elif "profile" in stored:
@@ -76,11 +79,12 @@ class Choices[P: Profile]:
         own = self.own_network and self.own_network.card.design == design
         return bool(own) or not self.profile.differences(load_profile(trained_for))
 
-    def network(self, design: str) -> Network:
+    def _load_network(self, design: str) -> Network:
         own = self.own_network
         return own if own and own.card.design == design else Network(WEIGHTS / self.profile.kind / f"{design}.onnx")
 
-    def setup(self, network: Network | None) -> dict[str, Any]:
+    def setup(self, method: str) -> dict[str, Any]:
+        network = self.network(method) if (WEIGHTS / self.profile.kind / f"{method}.onnx").exists() else None
         path = str(network.path.resolve()) if network and network is self.own_network else None
         return {
             "profile": self.profile.model_dump(mode="json"),

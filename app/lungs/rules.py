@@ -78,7 +78,8 @@ class BreathingRules:
         apnoea = still_s >= self.limits.apnoea
         if apnoea and not self.paused:
             self.forget()
-            self.paused, self._verdicts = True, {"rate_low": False, "rate_high": False}
+            self.paused = True
+            self._verdicts = {"rate_low": False, "rate_high": False}
         return self._verdicts | {"apnoea": apnoea}
 
     def _lost(self, side: str) -> Verdict:

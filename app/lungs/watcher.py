@@ -26,11 +26,9 @@ _UNKNOWN = dict.fromkeys([*FINDING_CONDITIONS, "apnoea", "rate_low", "rate_high"
 class LungWatcher:
     def __init__(self, imager: LungImager, alarms: AlarmEngine, log: Log) -> None:
         self.imager, self._alarms, self._log = imager, alarms, log
-        self.signal, self.findings, self.breathing = (
-            SignalCheck(imager.electrodes.count),
-            FindingRules(),
-            BreathingRules(Limits()),
-        )
+        self.signal = SignalCheck(imager.electrodes.count)
+        self.findings = FindingRules()
+        self.breathing = BreathingRules(Limits())
         self.ventilation = Ventilation(imager.outline.mask(), imager.floor, imager.anatomical, _cutoff_hz(Limits()))
         self.history = History()
         self.latest: Result | None = None
@@ -42,7 +40,11 @@ class LungWatcher:
         self._reference: Breath | None = None
         self._auxiliary: list[str] = []
         self._last_s = self._admitted_s = self._step_s = 0.0
-        self._breaths, self._periods, self._period_sum_s, self._tidal_sum, self._left_sum = (0, 0, 0.0, 0.0, 0.0)
+        self._breaths = 0
+        self._periods = 0
+        self._period_sum_s = 0.0
+        self._tidal_sum = 0.0
+        self._left_sum = 0.0
 
     def set_limits(self, limits: Limits) -> None:
         self.breathing.limits = limits
@@ -63,7 +65,8 @@ class LungWatcher:
             verdicts = signal.verdicts() | {"unreliable_image": not signal.reliable or self.findings.undecided}
             self._alarms.update(frame.time_s, verdicts)
             if admitted:
-                self._admitted_s, self._resampler = frame.time_s, self._resampler or Resampler()
+                self._admitted_s = frame.time_s
+                self._resampler = self._resampler or Resampler()
                 for tick in self._resampler.add(frame.time_s, row):
                     self._tick(*tick)
         doubt = "The signal is frozen" if signal.frozen else "" if signal.reliable else seen.doubt
@@ -106,7 +109,8 @@ class LungWatcher:
 
     def _add_breath(self, breath: Breath) -> None:
         if period := self.breathing.add(breath):
-            self._periods, self._period_sum_s = self._periods + 1, self._period_sum_s + period
+            self._periods = self._periods + 1
+            self._period_sum_s = self._period_sum_s + period
             self._reference = self._reference or breath
         self._breaths += 1
         self._tidal_sum += breath.tidal_variation

@@ -26,7 +26,11 @@ class Excerpt(AbstractContextManager["Excerpt"]):
         """The span includes its start and not its end. `progress` may raise, to cancel."""
         if end_s <= start_s:
             raise ValueError("the end must come after the start")
-        self.path, self.options, self.start_s, self.end_s, self._progress = (path, options, start_s, end_s, progress)
+        self.path = path
+        self.options = options
+        self.start_s = start_s
+        self.end_s = end_s
+        self._progress = progress
         self.source = open_file(path, options.hints)
         try:
             self.instrument = instrument_for(self.source, options)

@@ -49,7 +49,8 @@ class Player:
 
     def read(self) -> list[Item]:
         time.sleep(0.004)
-        elapsed, self._clock = min(0.1, time.monotonic() - self._clock), time.monotonic()
+        elapsed = min(0.1, time.monotonic() - self._clock)
+        self._clock = time.monotonic()
         items: list[Item] = []
         if (target := self._target) is not None:
             self._target, self._steps = None, 1

@@ -34,7 +34,8 @@ class Recorder:
         self.path, self.failure = path, ""
         self._origin_s: float | None = None
         self.seconds_left: float | None = None
-        self._writer, self._report = RecordingWriter(path, device, setup), report
+        self._writer = RecordingWriter(path, device, setup)
+        self._report = report
         self._backlog: deque[Item] = deque()
         self._closing, self._low = threading.Event(), False
         self._opened, self._identity = time.monotonic(), path.stat().st_ino

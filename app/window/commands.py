@@ -26,12 +26,12 @@ class Commands:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
         self.dialog: QDialog | None = None
-        self.mark, self.limits = button("Mark", self._mark, "M"), button("Limits", self._edit_limits, "L")
-        self.record, self.calibrate = (
-            button("Record", self._record, "Ctrl+R"),
-            button("Calibrate", self._calibrate, "Ctrl+K"),
-        )
-        self.open, self.export = (button("Open", self._choose_file, "Ctrl+O"), button("Export", self._export, "Ctrl+E"))
+        self.mark = button("Mark", self._mark, "M")
+        self.limits = button("Limits", self._edit_limits, "L")
+        self.record = button("Record", self._record, "Ctrl+R")
+        self.calibrate = button("Calibrate", self._calibrate, "Ctrl+K")
+        self.open = button("Open", self._choose_file, "Ctrl+O")
+        self.export = button("Export", self._export, "Ctrl+E")
         self.buttons = self.mark, self.limits, self.calibrate, self.record, self.open, self.export
 
     def attach(self, session: Session) -> None:

@@ -33,7 +33,9 @@ class Job[T](QProgressDialog):
         self.setAutoReset(False)
         self.setValue(0)
         self._title, self._done, self._failed, self._discard = title, done, failed, discard
-        self._share, self._cancelled, self._future = 0.0, threading.Event(), Future[T]()
+        self._share = 0.0
+        self._cancelled = threading.Event()
+        self._future = Future[T]()
         self.canceled.connect(self._cancelled.set)
         self._thread = threading.Thread(target=self._run, args=[work], name=title)
         self._thread.start()

@@ -53,16 +53,15 @@ class MainWindow(QMainWindow):
         self._speaker: Speaker | None = None
         self._scale = 0.0
 
-        self.sources, self.banner, self.status, self.commands = (
-            SourceBar(self.open),
-            Banner(),
-            StatusLine(),
-            Commands(self),
-        )
+        self.sources = SourceBar(self.open)
+        self.banner = Banner()
+        self.status = StatusLine()
+        self.commands = Commands(self)
         self.acknowledge = button("Acknowledge", lambda: self.post("acknowledge"), "A")
         self.pause_audio = button("Pause audio", self._pause_audio, checkable=True)
         self.freeze = button("Freeze", self._freeze, "F", checkable=True)
-        self._notice, self.message = label(role="notice", elastic=True), label(role="notice", elastic=True)
+        self._notice = label(role="notice", elastic=True)
+        self.message = label(role="notice", elastic=True)
         self.message.setWordWrap(True)
         self._message_row, self._stage = QWidget(), column()
         self._message_row.setLayout(row((self.message, 1), button("Dismiss", lambda: self.tell(""))))
@@ -205,7 +204,7 @@ class MainWindow(QMainWindow):
                 work(self.view)
             except Exception as error:
                 self.view.hide()
-                self.view.session.fail("The display failed")
+                self.view.session.reconstruction.fail("The display failed")
                 self.report_failure(error)
 
     def _draw_images(self) -> None:

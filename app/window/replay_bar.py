@@ -30,9 +30,11 @@ class ReplayBar(QFrame):
         self.jump = picker(["Jump to…", *(describe_event(each)[:42] for each in self._stops)], self._jump)
         self.fresh = QCheckBox("Analyse afresh")
         self.fresh.setToolTip("Show the alarms of today's analysis and limits, not those raised at the time")
-        self.timeline, self.needle = plot(), pg.InfiniteLine(0, pen=pg.mkPen(theme.TEXT, width=2))
+        self.timeline = plot()
+        self.needle = pg.InfiniteLine(0, pen=pg.mkPen(theme.TEXT, width=2))
         self._draw_timeline()
-        back, on = button("◂", lambda: player.step(-1), "Left"), button("▸", lambda: player.step(1), "Right")
+        back = button("◂", lambda: player.step(-1), "Left")
+        on = button("▸", lambda: player.step(1), "Right")
         controls = column(
             row(self.play, back, on, self.speed, self._position, None), row(self.jump, self.fresh, None), spacing=4
         )

@@ -96,7 +96,8 @@ class SliceView(QWidget):
         stencil = QPixmap(self.size() * self.devicePixelRatio())
         stencil.setDevicePixelRatio(self.devicePixelRatio())
         stencil.fill(Qt.GlobalColor.transparent)
-        body, outside = QPolygonF([self.point(each) for each in self.rim.outline]), QPainterPath()
+        body = QPolygonF([self.point(each) for each in self.rim.outline])
+        outside = QPainterPath()
         outside.addRect(QRectF(self.rect()))
         outside.addPolygon(body)
         with QPainter(stencil) as painter:
@@ -113,7 +114,9 @@ class SliceView(QWidget):
         return stencil
 
     def _draw_sensors(self, painter: QPainter) -> None:
-        line, radius, sensors = self._line(), self._geometry()[1], self.rim.sensors
+        line = self._line()
+        radius = self._geometry()[1]
+        sensors = self.rim.sensors
         colours = {
             "good": theme.GOOD,
             "poor": theme.VIOLET,
@@ -125,7 +128,8 @@ class SliceView(QWidget):
             along = sensors[(index + 1) % len(sensors)] - sensors[index - 1]
             along, colour = along / abs(along), colours.get(state, "#55657a")
             outward = 1j * along * np.sign((1j * along / sensor).real) * line / radius
-            pad, half = sensor + 0.4 * outward, along * min(0.045, 1.3 / len(sensors))
+            pad = sensor + 0.4 * outward
+            half = along * min(0.045, 1.3 / len(sensors))
             pen = QPen(QColor(colour), line * (0.12 if state == "poor" else 0.28), cap=Qt.PenCapStyle.RoundCap)
             painter.setPen(pen)
             for stroke in (0.5 + 0.5j, 0.5 - 0.5j) if state == "off" else (1,):  # a cross, not colour alone
@@ -137,7 +141,8 @@ class SliceView(QWidget):
 
     def _draw_marks(self, painter: QPainter, body: QRectF) -> None:
         line = self._line()
-        gap, middle = line * (2.3 if len(self.rim.sensors) else 0.8), body.center()
+        gap = line * (2.3 if len(self.rim.sensors) else 0.8)
+        middle = body.center()
         places = (
             (middle.x(), body.top() - gap),
             (body.right() + gap, middle.y()),

@@ -28,7 +28,8 @@ class SourceBar(QWidget):
         self.source.setToolTip("Choose a source, or type a port or URL")
         self.source.addItems(["sim:belt", "sim:belt/uncalibrated", "sim:bench"])
         self.source.textActivated.connect(open_source)
-        self.scenario, self._caption = picker([], self._play), label("Scenario", "caption")
+        self.scenario = picker([], self._play)
+        self._caption = label("Scenario", "caption")
         self.setLayout(row(self.badge, label("Source", "caption"), self.source, self._caption, self.scenario))
 
     def attach(self, session: Session) -> None:

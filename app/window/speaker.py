@@ -47,4 +47,5 @@ class Speaker:
             samples.open(QBuffer.OpenModeFlag.ReadOnly)
             sink = self._audio.QAudioSink(layout)
             sink.start(samples)
-            self._playing, self._failed = ((sink, samples), sink.error().name not in ("NoError", "UnderrunError"))
+            self._playing = (sink, samples)
+            self._failed = sink.error().name not in ("NoError", "UnderrunError")

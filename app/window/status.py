@@ -13,7 +13,8 @@ from app.window.widgets import label, row
 class StatusLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.link, self.recording = label(role="caption", elastic=True), label(role="caption")
+        self.link = label(role="caption", elastic=True)
+        self.recording = label(role="caption")
         self._counts: deque[tuple[float, int]] = deque(maxlen=8)
         self.setLayout(row((self.link, 1), self.recording, label("·  Research use only", "caption")))
 
@@ -34,7 +35,7 @@ class StatusLine(QWidget):
                 if rate >= 1
                 else "Link up"
             )
-            link = f"{state} · {describe_link(health, session.skipped)}"
+            link = f"{state} · {describe_link(health, session.reconstruction.skipped)}"
         calibration = session.instrument.calibration
         self.link.setText(link + (f" · calibrated {calibration.created:%Y-%m-%d %H:%M}" if calibration else ""))
         if not recorder:

@@ -24,7 +24,8 @@ def read_npz(path: Path, hints: Hints) -> ArraySource:
             arrays = {key: _array(path, archive, key) for key in archive if key in known or key.startswith("aux_")}
     except (zipfile.BadZipFile, EOFError, TypeError, NotImplementedError, zlib.error) as error:
         raise ValueError("it is cut short, or no .npz archive") from error
-    readings, time_s = np.atleast_2d(arrays["readings"]), arrays.get("time_s")
+    readings = np.atleast_2d(arrays["readings"])
+    time_s = arrays.get("time_s")
     if time_s is None and hints.rate:
         time_s = np.arange(len(readings)) / hints.rate
     geometry = {key: arrays[key] for key in GEOMETRY_KEYS if key in arrays}

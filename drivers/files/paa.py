@@ -45,7 +45,8 @@ def read_paa(path: Path, hints: Hints) -> ArraySource:
         raise ValueError(f"it is cut short: only {len(set(source))} of {POSITIONS} sources have rows")
     unmodulated = 0 if width - indexed == 1 else None
     if meas := _companion(path, ".meas"):
-        fibres, (frequency,) = _stated_fibres(meas, hints), hints.require(frequency=unmodulated)
+        fibres = _stated_fibres(meas, hints)
+        (frequency,) = hints.require(frequency=unmodulated)
     else:
         frequency, *ring = hints.require(frequency=unmodulated, diameter=None, first_deg=None, clockwise=None)
         fibres = fibre_positions(*ring)

@@ -64,7 +64,8 @@ class Recording:
         self._database.close()
 
     def _events_before(self, number: int) -> list[Item]:
-        first, self._next_event = self._next_event, max(self._next_event, bisect_left(self._after, number))
+        first = self._next_event
+        self._next_event = max(self._next_event, bisect_left(self._after, number))
         return [*self.events[first : self._next_event]]
 
     def _frames(self, start: int, stop: int) -> dict[int, Frame | None]:

@@ -49,7 +49,8 @@ class WireDialect:
         return Packet(Type.SCENARIO, self._request.scenario.encode()).encode()
 
     def _start(self, device: Device) -> bytes:
-        self._device, self._stream = device, STREAMS[device.kind](device, self._request)
+        self._device = device
+        self._stream = STREAMS[device.kind](device, self._request)
         return self._stream.instructions()
 
     def _hear(self, packet: Packet | Damage) -> list[Heard]:

@@ -91,7 +91,8 @@ def _judge(report: Report, period_s: float) -> None:
         steps = np.diff([frame.sequence for frame in frames]) % 2**32
         device_s = (frames[-1].device_time_us - frames[0].device_time_us) % 2**32 / 1e6
         elapsed = max(arrivals[-1] - arrivals[0], 1e-6)
-        rate, readings = (len(frames) - 1) / elapsed, np.array([frame.readings for frame in frames])
+        rate = (len(frames) - 1) / elapsed
+        readings = np.array([frame.readings for frame in frames])
         report.facts += [
             f"{len(frames)} frames at {rate:.1f} frames/s; {1 / period_s:.1f} were asked for",
             f"magnitudes from {np.abs(readings).min():.3g} to {np.abs(readings).max():.3g}",

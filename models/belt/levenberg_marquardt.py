@@ -19,7 +19,8 @@ class LevenbergMarquardt:
     scale = (0.0, 1.5)
 
     def __init__(self, profile: BeltProfile) -> None:
-        self._solver, self._electrodes = BeltSolver(profile, COARSE), profile.electrodes.count
+        self._solver = BeltSolver(profile, COARSE)
+        self._electrodes = profile.electrodes.count
         self._start = complex(_START.real, _START.imag * profile.loss_per_siemens)
         centres = profile.outline.pixel_centres()[profile.outline.mask()] / profile.outline.pixel_mm
         smoothing = np.exp(-0.5 * (np.abs(centres - centres[:, None]) / _SMOOTHING_PIXELS) ** 2)
@@ -41,7 +42,11 @@ class LevenbergMarquardt:
                 slopes = jacobian[present] * image / predicted[present, None]
                 rows = np.stack([slopes.real, slopes.imag], axis=1).reshape(len(misfit), -1)
                 spread = rows @ self._smoothing
-                best, lowest, residual, gram, damping = (trial, misfit @ misfit, misfit, spread @ rows.T, damping / 3)
+                best = trial
+                lowest = misfit @ misfit
+                residual = misfit
+                gram = spread @ rows.T
+                damping = damping / 3
             else:
                 damping *= 10
             ridge = np.eye(len(gram), dtype=np.float32) * (30 * damping * gram.diagonal().mean())

@@ -15,7 +15,8 @@ class Normalised:
     """Readings and sensitivities on a scale from 0, a sensor full of `LOW`, to 1, one full of `HIGH`."""
 
     def __init__(self, profile: BeltProfile) -> None:
-        self._electrodes, solver = profile.electrodes.count, BeltSolver(profile)
+        self._electrodes = profile.electrodes.count
+        solver = BeltSolver(profile)
         low, high = (complex(each.real, each.imag * profile.loss_per_siemens) for each in (LOW, HIGH))
         uniform = np.ones(profile.outline.mask().sum(), np.complex64)
         self._low, jacobian = solver.linearise(low * uniform)

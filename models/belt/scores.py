@@ -11,7 +11,8 @@ def image_scores(pixels: np.ndarray, truth: np.ndarray, profile: BeltProfile) ->
     """For each frame, over the pixels inside. RMSE is in units of σ/(ωε0); SSIM has a 7 × 7 uniform window."""
     from skimage.metrics import structural_similarity
 
-    error, mask = np.sqrt(np.mean((pixels - truth) ** 2, axis=1)), profile.outline.mask()
+    error = np.sqrt(np.mean((pixels - truth) ** 2, axis=1))
+    mask = profile.outline.mask()
     images = (np.nan_to_num(profile.outline.to_images(each)) for each in (pixels, truth))
     similarity = [
         structural_similarity(*pair, data_range=DATA_RANGE, full=True)[1][mask].mean()

@@ -20,7 +20,8 @@ def facing_features(
     deviation = log_ratio(readings, np.exp(profile)[:, SEPARATION - 1]) * (weights > 0)
     darkest = (np.where(weights > 0, deviation.real, 0) * weights**2 @ _TOUCHES).argmin(axis=1) + nudge
     positions = darkest[:, None] + sense[:, None] * np.arange(POSITIONS)
-    deviation, weights = renumbered(deviation, positions), renumbered(weights, positions)
+    deviation = renumbered(deviation, positions)
+    weights = renumbered(weights, positions)
 
     both = np.minimum(weights, weights.take(RECIPROCAL, axis=1)) ** 4
     asymmetry = np.abs(deviation - deviation.take(RECIPROCAL, axis=1))

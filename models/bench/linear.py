@@ -18,10 +18,8 @@ class Tikhonov:
     def __init__(self, profile: BenchProfile) -> None:
         self._profile = profile
         # Unknowns and Jacobians are on a coarse mesh; the misfit comes from a finer one.
-        self._solver, self._fine = (
-            optical_solver(profile.refractive_index, COARSE),
-            optical_solver(profile.refractive_index),
-        )
+        self._solver = optical_solver(profile.refractive_index, COARSE)
+        self._fine = optical_solver(profile.refractive_index)
         self._to_fine = self._solver.interpolation(self._fine.points.ravel())
         corners = self._solver.triangles
         rows = np.repeat(np.arange(len(corners)), 3)
@@ -31,7 +29,8 @@ class Tikhonov:
 
     def __call__(self, readings: np.ndarray, ring: Ring) -> np.ndarray:
         """μa and μs′, (2, 64, 64)."""
-        solver, weights = self._solver, strength(readings, self._profile.noise_floor)
+        solver = self._solver
+        weights = strength(readings, self._profile.noise_floor)
         uniform = fit_uniform(self._profile.refractive_index, ring, readings, weights)
         start = np.log([[uniform.mua], [1 / (3 * (uniform.mua + uniform.musp))]])
         best = trial = start + np.zeros(len(solver.nodes))

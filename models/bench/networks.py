@@ -10,18 +10,21 @@ from models.network import Network
 from models.profiles import of_kind
 from models.profiles.bench import BenchProfile
 
-_NUDGES, _SENSES = np.array([0, 0, -1, -1, 1, 1]), np.array([1, -1] * 3)
+_NUDGES = np.array([0, 0, -1, -1, 1, 1])
+_SENSES = np.array([1, -1] * 3)
 
 
 class DiscNetwork:
     """A network that knows only discs. An oval's scan is first changed into that of a disc with its area."""
 
     def __init__(self, network: Network) -> None:
-        self.network, self._profile = network, of_kind(network.card.profile, BenchProfile)
+        self.network = network
+        self._profile = of_kind(network.card.profile, BenchProfile)
 
     def __call__(self, readings: np.ndarray, ring: Ring) -> np.ndarray:
         """μa and μs′, (2, 64, 64)."""
-        weights, index = strength(readings, self._profile.noise_floor), self._profile.refractive_index
+        weights = strength(readings, self._profile.noise_floor)
+        index = self._profile.refractive_index
         disc = Ring(2 * (ring.radii.real * ring.radii.imag) ** 0.5, ring.frequency_mhz)
         if not ring.is_disc:
             oval = fit_uniform(index, ring, readings, weights)
@@ -56,10 +59,12 @@ class FacingNetwork(DiscNetwork):
         axes = np.array([points[0, 1] - points[0, 0], points[0, 0] - points[1, 0]]) * 32 * np.exp(-1j * turn[:, None])
         matrices = np.stack([axes.real, _SENSES[:, None] * axes.imag], axis=-1).reshape(-1, 4)
         result = self.network(np.hstack([features, matrices]))
-        contrast, background = result["contrast"].mean(axis=0), result["background"].mean(axis=0)
+        contrast = result["contrast"].mean(axis=0)
+        background = result["background"].mean(axis=0)
         uniform = fit_uniform(self._profile.refractive_index, disc, readings, weights, tuple(background))
         if _is_noise(log_ratio(readings, uniform.readings), weights):
-            contrast, background = np.ones_like(contrast), np.array([uniform.mua, uniform.musp])
+            contrast = np.ones_like(contrast)
+            background = np.array([uniform.mua, uniform.musp])
         return (contrast * background[:, None]).reshape(2, *PIXELS.shape)
 
 

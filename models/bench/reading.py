@@ -32,7 +32,8 @@ def background(images: np.ndarray) -> np.ndarray:
 def find_inclusions(images: np.ndarray, ring: Ring) -> list[Finding]:
     """The strongest first. An inclusion ends where it falls to half its own peak."""
     contrast = np.nan_to_num(images / (background(images)[:, None, None] + 1e-12), nan=1)
-    height, points = (np.maximum(contrast, 1 / np.maximum(contrast, 0.1)).max(axis=0) - 1, PIXELS * ring.radii.real)
+    height = np.maximum(contrast, 1 / np.maximum(contrast, 0.1)).max(axis=0) - 1
+    points = PIXELS * ring.radii.real
     findings, taken = list[Finding](), np.zeros(height.shape, bool)
     peaks = np.argwhere(
         (height == ndimage.maximum_filter(height, 7)) & (height > max(_FAINTEST - 1, 0.15 * height.max()))
@@ -73,7 +74,8 @@ def misfit(images: np.ndarray, ring: Ring, readings: np.ndarray, weights: np.nda
 
 def seen(images: np.ndarray, ring: Ring, weights: np.ndarray, refractive_index: float) -> np.ndarray:
     """The pixels at which a small absorber would change the usable readings by three times their noise."""
-    solver, (mua, musp) = (optical_solver(refractive_index, COARSE), np.maximum(background(images), (1e-4, 0.1)))
+    solver = optical_solver(refractive_index, COARSE)
+    (mua, musp) = np.maximum(background(images), (1e-4, 0.1))
     slopes = in_noise_units(solver.linearise(ring, mua, musp, musp)[1], weights)
     density = np.linalg.norm(slopes, axis=0) / (solver.areas * ring.radii.real * ring.radii.imag)
     corners = solver.triangles.ravel()

@@ -100,6 +100,7 @@ def profile_of(readings: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, n
 
 def renumbered(readings: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """The scans with position s taken from `positions[..., s]`."""
-    source, detector = positions[..., SOURCE] % POSITIONS, positions[..., DETECTOR]
+    source = positions[..., SOURCE] % POSITIONS
+    detector = positions[..., DETECTOR]
     order = source * (POSITIONS - 1) + (detector - source - 1) % POSITIONS
     return np.take_along_axis(readings, np.broadcast_to(order, readings.shape), axis=-1)

@@ -37,12 +37,14 @@ class OpticalSolver:
 
     def __init__(self, refractive_index: float, resolution: Resolution) -> None:
         index, rim = refractive_index, resolution.rim_nodes
-        reflected, cosine = ((index - 1) / (index + 1)) ** 2, math.sqrt(1 - 1 / index**2)
+        reflected = ((index - 1) / (index + 1)) ** 2
+        cosine = math.sqrt(1 - 1 / index**2)
         self._escape = (1 - cosine**2) / (2 / (1 - reflected) - 1 + cosine**3) / 2
         self._speed = LIGHT_MM_PER_US / index
 
         rings = ring_mesh(np.arange(rim) / rim, resolution, POSITIONS, _circle)
-        self.nodes, self.triangles = rings.radius * _circle(rings.turn), rings.triangles
+        self.nodes = rings.radius * _circle(rings.turn)
+        self.triangles = rings.triangles
         straight = skfem.MeshTri2.from_mesh(
             skfem.MeshTri(_xy(self.nodes).T.copy(), self.triangles.T.copy(), sort_t=False)
         )
@@ -51,7 +53,8 @@ class OpticalSolver:
         places = straight.doflocs.copy()
         places[:, self._rim[:, 2]] /= np.linalg.norm(places[:, self._rim[:, 2]], axis=0)  # curve the rim
         self._basis = basis = skfem.Basis(replace(straight, doflocs=places), skfem.ElementTriP2(), intorder=4)
-        self._places, self._unknowns = np.array([1, 1j]) @ places, basis.element_dofs.T
+        self._places = np.array([1, 1j]) @ places
+        self._unknowns = basis.element_dofs.T
         self.points = np.tensordot([1, 1j], np.asarray(basis.global_coordinates()), 1)
         self.areas = basis.dx.sum(axis=1)
         self.point_spacing = np.sqrt(basis.dx.mean(axis=1, keepdims=True))
@@ -132,7 +135,8 @@ class OpticalSolver:
                 np.array(each) for each in zip(*(self._basis.elem.lbasis(local, i) for i in range(6)), strict=True)
             )
             places = self._places[self._unknowns[triangle]].T
-            miss, tangents = points - (values * places).sum(axis=0), (slopes * places[:, None]).sum(axis=0)
+            miss = points - (values * places).sum(axis=0)
+            tangents = (slopes * places[:, None]).sum(axis=0)
             local = local + np.linalg.solve(_xy(tangents.T).mT, _xy(miss)[..., None])[..., 0].T
         loads = np.zeros((self._system.size, POSITIONS), complex)
         loads[self._unknowns[triangle].T, np.arange(POSITIONS)] = values

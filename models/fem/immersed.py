@@ -53,7 +53,8 @@ def _laminate_stiffness(
 ) -> np.ndarray:
     rim = medium_corners[:, [1, 2, 0], None] + opposite_edges(medium_corners)[..., None] * _ALONG_EDGE
     samples = medium(np.hstack([rim.reshape(-1, 3 * len(_ALONG_EDGE)), medium_corners @ INSIDE.T]))
-    on_edges, inside = samples[:, : -len(INSIDE)].reshape(rim.shape), samples[:, -len(INSIDE) :]
+    on_edges = samples[:, : -len(INSIDE)].reshape(rim.shape)
+    inside = samples[:, -len(INSIDE) :]
 
     # Integrated round the triangle, any function of ε gives a vector that lies along the layers.
     edges = opposite_edges(corners)

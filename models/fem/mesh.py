@@ -42,7 +42,8 @@ def ring_mesh(
         turns.append(rim[0] + (np.arange(count) + len(turns) % 2 / 2) / count)
         radii.append(np.full(count, radius))
         radius -= math.sqrt(0.75) * edge
-    node_radius, node_turn = np.concatenate([*radii, [0]]), np.concatenate([*turns, [0]])
+    node_radius = np.concatenate([*radii, [0]])
+    node_turn = np.concatenate([*turns, [0]])
     points = node_radius * outline(node_turn)
     triangles = Delaunay(np.c_[points.real, points.imag]).simplices
     return RingMesh(node_radius, node_turn, triangles[(triangles >= len(rim)).any(axis=1)])

@@ -14,7 +14,9 @@ class Geometry:
         rows, columns = np.nonzero(mask)
         # From 0 at the front to 1 at the back, and from the patient's right to left.
         self.depth, self.across = ((each - each.min() + 0.5) / (np.ptp(each) + 1) for each in (rows, columns))
-        left, dorsal, layer = self.across > 0.5, self.depth > 0.5, (4 * self.depth).astype(int)
+        left = self.across > 0.5
+        dorsal = self.depth > 0.5
+        layer = (4 * self.depth).astype(int)
         quadrant = 2 * dorsal + left
         members = [~left, left, *(layer == each for each in range(4)), *(quadrant == each for each in range(4))]
         self.regions = np.array(members, np.float32)
@@ -46,6 +48,7 @@ def inhomogeneity(tidal: np.ndarray, lung: np.ndarray) -> float:
 def ventilation_delay(inspiration: np.ndarray) -> np.ndarray:
     """From (ticks, pixels) of an inspiration: when each pixel reached 40% of its rise, in % of the time."""
     risen = (inspiration - inspiration[0]) / (inspiration[-1] - inspiration[0])
-    after, pixels = (risen >= 0.4).argmax(axis=0), np.arange(risen.shape[1])
+    after = (risen >= 0.4).argmax(axis=0)
+    pixels = np.arange(risen.shape[1])
     below, above = risen[after - 1, pixels], risen[after, pixels]
     return 100 * (after - (above - 0.4) / (above - below)) / (len(inspiration) - 1)

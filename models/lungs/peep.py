@@ -22,7 +22,8 @@ def peep_trial(tidal_images: np.ndarray, peep: np.ndarray, plateau: np.ndarray) 
     order = np.argsort(-peep)
     compliance = (np.maximum(tidal_images, 0) / (plateau - peep)[:, None])[order]
     peep, best = peep[order], compliance.max(axis=0)
-    lost, best_peep = 100 * (best - compliance) / best.sum(), peep[compliance.argmax(axis=0)]
+    lost = 100 * (best - compliance) / best.sum()
+    best_peep = peep[compliance.argmax(axis=0)]
     collapse = (lost * (best_peep > peep[:, None])).sum(axis=1)
     overdistension = (lost * (best_peep < peep[:, None])).sum(axis=1)
     crossing = np.interp(0, np.maximum.accumulate(collapse - overdistension), peep)

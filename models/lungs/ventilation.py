@@ -63,7 +63,8 @@ class Ventilation:
         weights = np.square(np.square(lung)) + 1e-6
         extents = self._regions @ weights
         filtered = self.filter(np.concatenate([self._regions @ (weights * image) / extents, image]))
-        self.levels, self.extents = filtered[: len(extents)], extents / extents[0]
+        self.levels = filtered[: len(extents)]
+        self.extents = extents / extents[0]
         self._ticks.append(_Tick(filtered[len(extents) :], lung > _SURELY_LUNG, float(self.levels[0]), pressure))
         inspiration = self.detector.add(time_s, self._ticks[-1].level)
         return self._measure(time_s, inspiration) if inspiration else None
@@ -74,7 +75,8 @@ class Ventilation:
             max(0, len(history) - 1 - round((time_s - each) / TICK_S))
             for each in (inspiration.start_s, inspiration.peak_s)
         )
-        ticks, lag = history[start : peak + 1], round(self.filter.delay_s / TICK_S)
+        ticks = history[start : peak + 1]
+        lag = round(self.filter.delay_s / TICK_S)
         period = None if self._last_peak_s is None else inspiration.peak_s - self._last_peak_s
         self._last_peak_s = inspiration.peak_s
 

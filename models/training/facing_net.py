@@ -38,7 +38,8 @@ class FacingNet(Task):
         self.pixels = nn.Buffer(torch.tensor(np.stack([PIXELS.real, PIXELS.imag], axis=-1).reshape(-1, 2)).float())
         self.typical = nn.Buffer(torch.tensor(_TYPICAL).log())
         self.trunk = gated_trunk(size, _WIDTH, _DEPTH)
-        self.shapes, self.level = nn.Linear(_WIDTH, 4 * _MODES), nn.Linear(_WIDTH, 2)
+        self.shapes = nn.Linear(_WIDTH, 4 * _MODES)
+        self.level = nn.Linear(_WIDTH, 2)
         self.shapes.weight.data *= 0.1
 
     def make_optimisers(self) -> list[torch.optim.Optimizer]:
@@ -106,7 +107,8 @@ class FacingNet(Task):
             dead[:, 0, SOURCE] | dead[:, 1, DETECTOR] | (rng.random(readings.shape) < rng.random((count, 1)) ** 4 / 4)
         )
         readings[missing & (rng.random((count, 1)) < 0.2)] = 0
-        nudge, sense = rng.choice([-1, 0, 0, 1], count), rng.choice([-1, 1], count)
+        nudge = rng.choice([-1, 0, 0, 1], count)
+        sense = rng.choice([-1, 1], count)
         # A phantom that is larger, clearer and slower in proportion gives the very same readings.
         scale = np.exp(rng.uniform(-0.08, 0.08, (count, 1))).astype(np.float32)
         records["ring"] *= scale ** [1, -1]
@@ -120,7 +122,10 @@ def _probe(records: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, n
     count, slots = records["inclusions"].shape[:2]
     x, y, radius, *contrasts, aspect, tilt = records["inclusions"].transpose(2, 0, 1)[..., None]
     scale = records["ring"][:, 0, None, None] / 2
-    centre, radius, stretch, turn = (x + 1j * y) / scale, radius / scale, np.sqrt(aspect), np.exp(1j * tilt)
+    centre = (x + 1j * y) / scale
+    radius = radius / scale
+    stretch = np.sqrt(aspect)
+    turn = np.exp(1j * tilt)
 
     def sunflower(number: int, inner: float = 0, outer: float = 1) -> np.ndarray:
         steps = np.arange(number) + rng.random()
@@ -132,14 +137,13 @@ def _probe(records: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, n
     near = centre + radius * turn * (local.real * stretch + 1j * local.imag / stretch)
     points = np.hstack([np.broadcast_to(sunflower(_ANYWHERE), (count, _ANYWHERE)), near.reshape(count, -1)])
     points /= np.maximum(1, np.abs(points))
-    truth, owner = np.ones((count, 2, points.shape[1]), np.float32), np.full(points.shape, -1)
+    truth = np.ones((count, 2, points.shape[1]), np.float32)
+    owner = np.full(points.shape, -1)
     for slot in range(slots):
         offset = (points - centre[:, slot]) / turn[:, slot]
         inside = np.hypot(offset.real / stretch[:, slot], offset.imag * stretch[:, slot]) < radius[:, slot]
-        truth, owner = (
-            np.where(inside[:, None], np.stack(contrasts, axis=1)[:, :, slot], truth),
-            np.where(inside, slot, owner),
-        )
+        truth = np.where(inside[:, None], np.stack(contrasts, axis=1)[:, :, slot], truth)
+        owner = np.where(inside, slot, owner)
     return points, truth, owner
 
 

@@ -35,7 +35,8 @@ class PaperTask(Task):
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
         profile = of_kind(data.manifest.profile, BeltProfile)
-        self.electrodes, inside = profile.electrodes.count, np.flatnonzero(profile.outline.mask())
+        self.electrodes = profile.electrodes.count
+        inside = np.flatnonzero(profile.outline.mask())
         typical = both_ways(data[np.arange(min(len(data), 2000))]["readings"], self.electrodes).imag
         self.input_size, self.pixels = typical.shape[1], len(inside)
         # The paper normalises each pair between two fillings. Batch norm undoes any such choice.

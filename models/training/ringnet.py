@@ -68,7 +68,8 @@ class Ringnet(Task):
     def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, ...]:
         state = self.trunk(nn.functional.pad(features, (0, 1)))  # not mirrored
         images, tissues = self._draw(self.shapes(state).unflatten(1, (-1, _MODES)) @ self.modes, state)
-        images, shares = (images * self.units).clamp(min=0), tissues.softmax(dim=1)
+        images = (images * self.units).clamp(min=0)
+        shares = tissues.softmax(dim=1)
         verdicts = torch.sigmoid(self.verdicts(state) / self.temperature)
         areas = (shares[:, Tissue.AIR :] @ self.sides).transpose(1, 2).flatten(1)
         lung = shares[:, Tissue.RIGHT_LUNG] + shares[:, Tissue.LEFT_LUNG]
@@ -93,13 +94,12 @@ class Ringnet(Task):
             np.where(mirrored[:, None], records[name][:, self._opposite[pixels]], records[name][:, pixels])
             for name in ("conductivity", "permittivity", "tissue")
         )
-        truth, true_tissue = (
-            np.stack(maps, axis=1),
-            true_tissue ^ (mirrored[:, None] & (true_tissue >> 1 == Tissue.LEFT_LUNG >> 1)),
-        )
+        truth = np.stack(maps, axis=1)
+        true_tissue = true_tissue ^ (mirrored[:, None] & (true_tissue >> 1 == Tissue.LEFT_LUNG >> 1))
         error = ((images - tensor(truth).float() / self.units).square().mean(dim=2) + 1e-5).sqrt()
         tissue_loss = nn.functional.cross_entropy(tissues, tensor(true_tissue).long(), reduction="none").mean(dim=1)
-        verdicts, chest = self.verdicts(state), tensor(label < ELLIPSES).float()
+        verdicts = self.verdicts(state)
+        chest = tensor(label < ELLIPSES).float()
         finding_loss = binary_loss(verdicts[:, :4], tensor(findings_of(label)).float(), reduction="none").sum(dim=1)
         return (
             tensor(label != FOREIGN) * (10 * error[:, 0] + 3 * error[:, 1])
@@ -146,7 +146,8 @@ class Ringnet(Task):
         first, second = np.triu_indices(count, 1)
         for frame in np.flatnonzero(rng.random(len(pairs)) < 0.03):  # the belt is far round the chest
             turn = rng.integers(max(2, count // 12) + 1, count // 2 + 1) * rng.choice([-1, 1])
-            pairs[frame], label[frame] = self._renumber(pairs[frame], np.arange(count) + turn), FOREIGN
+            pairs[frame] = self._renumber(pairs[frame], np.arange(count) + turn)
+            label[frame] = FOREIGN
         for _ in range(8):  # one or two leads are broken
             dead = rng.integers(count, size=rng.integers(1, 3))
             pairs[np.ix_(rng.random(len(pairs)) < 0.01, np.isin(first, dead) | np.isin(second, dead))] = 0

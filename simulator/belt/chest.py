@@ -88,7 +88,9 @@ class Lung:
         """With the lesion of the paper's phantom; `level` is in semi-axes above the centre."""
         a, b = self.shape.axes.real, self.shape.axes.imag
         if air and fluid:
-            shift, size, height = complex(-self.side * severity * a), 1 - severity, level * b
+            shift = complex(-self.side * severity * a)
+            size = 1 - severity
+            height = level * b
         elif air or fluid:
             up = -1 if air else 1
             shift = complex(-0.6 * self.side * severity * a, up * (0.1 + 2 * severity) * b)
@@ -128,7 +130,8 @@ class Chest:
     fluid: complex = FLUID
 
     def paint(self, disc: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        tissue, value = np.zeros(len(disc), np.uint8), np.full(len(disc), self.fat, np.complex64)
+        tissue = np.zeros(len(disc), np.uint8)
+        value = np.full(len(disc), self.fat, np.complex64)
         radius = np.abs(disc)
         if self.unevenness:
             radius = 1 - (1 - radius) * np.exp(ripple(self.unevenness, disc / (radius + 1e-6)))
@@ -142,7 +145,8 @@ class Chest:
         points = stretch(disc[cavity], SEMI_AXES)
         for lung, kind in zip(self.lungs, (Tissue.RIGHT_LUNG, Tissue.LEFT_LUNG), strict=True):
             inside = np.flatnonzero(lung.shape.contains(points))
-            tissue[cavity[inside]], value[cavity[inside]] = kind, lung.values(points[inside])
+            tissue[cavity[inside]] = kind
+            value[cavity[inside]] = lung.values(points[inside])
             if lung.lesion:
                 lost = inside[~lung.lesion.kept.contains(points[inside])]
                 above = points[lost].imag > lung.lesion.level
@@ -162,7 +166,8 @@ class Tank:
     objects: tuple[tuple[Blob, complex], ...] = ()
 
     def paint(self, disc: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        value, points = np.full(len(disc), self.background, np.complex64), stretch(disc, SEMI_AXES)
+        value = np.full(len(disc), self.background, np.complex64)
+        points = stretch(disc, SEMI_AXES)
         for shape, content in self.objects:
             value[shape.contains(points)] = content
         return np.zeros(len(disc), np.uint8), value

@@ -35,7 +35,8 @@ class VirtualBelt(Firmware):
             scenario=scenario,
             scenarios=tuple(SCENARIOS),
         )
-        self._patient, first = Patient(profile, seed, snr_db), SCENARIOS[scenario]
+        self._patient = Patient(profile, seed, snr_db)
+        first = SCENARIOS[scenario]
         self._upcoming: Scenario | None = first
         if not first.growth_s or first.contents != "chest":
             self.play(scenario)

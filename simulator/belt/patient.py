@@ -43,7 +43,8 @@ class Patient:
     def __init__(self, profile: BeltProfile, seed: int, snr_db: float = 50, variety: float = 0.5) -> None:
         self._rng = rng = np.random.default_rng([seed, 0xBE17])
         self.profile, self.snr_db, count = profile, snr_db, profile.electrodes.count
-        self._chest, self._wear = varied_chest(0, rng, variety), draw_wear(rng, count)
+        self._chest = varied_chest(0, rng, variety)
+        self._wear = draw_wear(rng, count)
         self.vitals = Vitals(rng)
         driven, sensing = pair_order(count)
         self._gain, self._drift = (draw_gains((count,), rng)[driven] * draw_gains((count,), rng)[sensing] for _ in "ab")

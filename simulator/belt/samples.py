@@ -29,7 +29,8 @@ def bedside(rng: np.random.Generator, electrodes: int) -> Case:
     """From the table's chests to very different ones, worn; a few are no chest, or have electrodes off."""
     label = 0 if rng.random() < 0.1 else int(rng.integers(16))
     variety = rng.choice([0, rng.random(), 1], p=[0.3, 0.25, 0.45])
-    chest, wear = (varied_chest(label, rng, variety), draw_wear(rng, electrodes, variety * (rng.random() < 0.6)))
+    chest = varied_chest(label, rng, variety)
+    wear = draw_wear(rng, electrodes, variety * (rng.random() < 0.6))
     share = rng.random()
     if share < 0.05:
         return FOREIGN, Marble(rng) if share < 0.035 else with_foreign_object(chest, rng), wear

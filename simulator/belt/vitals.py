@@ -13,8 +13,10 @@ _BEST_PEEP = 12
 class Vitals:
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
-        self.rate_per_min, self._pulse_per_min = rng.uniform(12, 18), rng.uniform(60, 95)
-        self._resting, self._depth = rng.uniform(0.15, 0.3), rng.uniform(0.35, 0.55)
+        self.rate_per_min = rng.uniform(12, 18)
+        self._pulse_per_min = rng.uniform(60, 95)
+        self._resting = rng.uniform(0.15, 0.3)
+        self._depth = rng.uniform(0.35, 0.55)
         self._breath_phase, self._beat_phase = 0.0, rng.random()
         self._pace, self._size, self._cough_s = 1.0, 1.0, math.inf
         self._depths, self._peep = np.ones(2), 5.0

@@ -37,7 +37,8 @@ def paper_phantoms() -> dict[str, Phantom]:
 class VirtualBench(Firmware):
     def __init__(self, profile: BenchProfile, scenario: str = "", seed: int = 0, calibrated: bool = False) -> None:
         super().__init__()
-        self._profile, self._rng = profile, np.random.default_rng([seed, 0xBE7C])
+        self._profile = profile
+        self._rng = np.random.default_rng([seed, 0xBE7C])
         self._phantoms = paper_phantoms()
         self._phantoms |= {
             "homogeneous": Phantom(Ring(50, 0), 0.0079, 0.6),
@@ -64,13 +65,17 @@ class VirtualBench(Firmware):
         self._delay_ns = (not calibrated) * (delays_ns[0, SOURCE] + delays_ns[1, DETECTOR])
         self._frequency_mhz, self._continuous, self._homed = 20.0, False, False
         self._state, self._position, self._scan, self._then_scan = BenchState.IDLE, 0, 0, False
-        self._arrives, self._status_due, self._readings = math.inf, 0.0, np.zeros(0)
+        self._arrives = math.inf
+        self._status_due = 0.0
+        self._readings = np.zeros(0)
 
     def play(self, scenario: str) -> None:
         if scenario == "random":
             self._phantoms["random"] = paper(self._rng)
         if self._state in (BenchState.SCANNING, BenchState.STALLED):  # another phantom, so another scan
-            self._state, self._position, self._arrives = (BenchState.SCANNING, 0, min(self._arrives, self._status_due))
+            self._state = BenchState.SCANNING
+            self._position = 0
+            self._arrives = min(self._arrives, self._status_due)
 
     def obey(self, packet: Packet, now: float) -> None:
         match packet.type:
@@ -82,11 +87,16 @@ class VirtualBench(Firmware):
                     raise ValueError(f"the frequency must be 0 to {_HIGHEST_MHZ} MHz")
                 self._frequency_mhz = frequency
             case Type.HOME:
-                self._state, self._position, self._arrives, self._homed = (BenchState.HOMING, 0, now + _HOMING_S, True)
+                self._state = BenchState.HOMING
+                self._position = 0
+                self._arrives = now + _HOMING_S
+                self._homed = True
             case Type.SCAN if self._homed:
                 self._continuous, self._then_scan = packet.payload == b"\1", True
                 if self._state != BenchState.HOMING:
-                    self._state, self._position, self._arrives = BenchState.SCANNING, 0, now + _STEP_S
+                    self._state = BenchState.SCANNING
+                    self._position = 0
+                    self._arrives = now + _STEP_S
             case _:
                 raise ValueError("unknown command, or not allowed now")
 

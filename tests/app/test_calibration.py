@@ -19,7 +19,8 @@ def test_calibration_restores_a_raw_belt_s_image(tmp_path):
         ringscope("reconstruct", tmp_path / f"{name}.ring", "--out", tmp_path / f"{name}.npz")
         return np.load(tmp_path / f"{name}.npz")
 
-    ideal, raw = record("ideal", "sim:belt"), record("raw", "sim:belt/uncalibrated")
+    ideal = record("ideal", "sim:belt")
+    raw = record("raw", "sim:belt/uncalibrated")
     assert not raw["trusted"].any()
     assert conditions(tmp_path / "raw.ring") == ["unreliable_image"]
     printed = ringscope("calibrate", "sim:belt/uncalibrated")
@@ -48,7 +49,8 @@ def test_a_dead_and_a_drifting_channel_fail(belt_profile):
 
 
 def test_the_bench_is_calibrated_for_one_frequency(tmp_path):
-    path, scan = tmp_path / "bench.json", ("monitor", "sim:bench/B1", "--headless", "--once")
+    path = tmp_path / "bench.json"
+    scan = ("monitor", "sim:bench/B1", "--headless", "--once")
     assert "PASS: all 240" in ringscope("calibrate", "sim:bench", "--out", path)
     fitted = json.loads(path.read_text())["reference"]
     assert (fitted["mua"], fitted["musp"]) == pytest.approx((0.0079, 0.6), rel=0.1)

@@ -72,7 +72,8 @@ def test_bad_input_gets_one_line_and_no_output(recording, tmp_path):
 @pytest.mark.parametrize("method", ["facing-net", "tikhonov"])
 @pytest.mark.parametrize("wavelength", [785, 808])
 def test_the_measured_phantom_s_absorber(shared, tmp_path, method, wavelength):
-    folder, out = shared / "dot" / "nirfast_circle_spec", tmp_path / "a.npz"
+    folder = shared / "dot" / "nirfast_circle_spec"
+    out = tmp_path / "a.npz"
     ringscope(
         "reconstruct",
         folder / "anom.paa",

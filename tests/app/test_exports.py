@@ -33,7 +33,8 @@ def test_exported_frames_analyse_as_the_recording_does(export, recording):
 
 
 def test_matlab_gets_the_same_as_numpy(export):
-    ours, theirs = np.load(export(".npz", (10, 11))), loadmat(export(".mat", (10, 11)), squeeze_me=True)
+    ours = np.load(export(".npz", (10, 11)))
+    theirs = loadmat(export(".mat", (10, 11)), squeeze_me=True)
     for key in "readings", "conductivity", "time_s", "driven_electrode", "electrode_xy_mm", "aux_airway_pressure":
         np.testing.assert_array_equal(ours[key], theirs[key])
     assert ours["readings"].shape == (20, 992)
@@ -44,7 +45,8 @@ def test_eitprocessing_loads_the_images_and_finds_the_breaths(export):
     from eitprocessing.datahandling.loading import load_eit_data
 
     sequence = load_eit_data(export(".bin", (0, 24)), vendor="draeger")
-    images, pressure = sequence.eit_data["raw"], sequence.continuous_data["airway pressure"].values
+    images = sequence.eit_data["raw"]
+    pressure = sequence.continuous_data["airway pressure"].values
     assert images.pixel_impedance.shape == (480, 32, 32)
     assert images.sample_frequency == pytest.approx(20)
     assert np.corrcoef(images.pixel_impedance.sum(axis=(1, 2)), pressure)[0, 1] > 0.8

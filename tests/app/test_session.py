@@ -42,7 +42,7 @@ def test_a_dead_reconstruction_thread_alarms_and_recording_goes_on(tmp_path):
         session.instrument.observe = None
         wait_for(lambda: "no_signal" in session.analysis.alarms.active)
         assert "reconstruction thread failed" in session.doubt()
-        wait_for(lambda: session.skipped > 30)
+        wait_for(lambda: session.reconstruction.skipped > 30)
     with closing(Recording(tmp_path / "a.ring")) as file:
         assert file.count == session.source.health.frames
 

@@ -15,7 +15,8 @@ torch = pytest.importorskip("torch")
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    folder, text = tmp_path_factory.mktemp("lab"), built_in()["belt32"].read_text()
+    folder = tmp_path_factory.mktemp("lab")
+    text = built_in()["belt32"].read_text()
     for old, new in (
         ("belt32", "lab16"),
         ("count = 32", "count = 16"),

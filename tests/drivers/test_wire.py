@@ -33,7 +33,8 @@ def test_the_manual_s_example_bytes_are_the_real_ones():
 
 @given(st.lists(st.tuples(st.binary(max_size=40), packets), max_size=8), st.integers(1, 300))
 def test_packets_survive_garbage_between_them_and_any_split(parts, size):
-    stream, deframer = b"".join(garbage + b"\0" + packet.encode() for garbage, packet in parts), Deframer()
+    stream = b"".join(garbage + b"\0" + packet.encode() for garbage, packet in parts)
+    deframer = Deframer()
     found = [each for start in range(0, len(stream), size) for each in deframer.feed(stream[start : start + size])]
     assert [each for each in found if isinstance(each, Packet)] == [packet for _, packet in parts]
 

@@ -30,15 +30,18 @@ def test_agrees_with_an_independent_solver(shared, belt_profile, case, accurate,
 
 
 def test_reciprocity(belt_profile):
-    model, rng = BeltSolver(belt_profile, COARSE).model, np.random.default_rng(0)
-    pixels, coupling = rng.uniform(5, 90, 1856) - 1j * rng.uniform(0, 200, 1856), rng.uniform(1, 2, 32)
+    model = BeltSolver(belt_profile, COARSE).model
+    rng = np.random.default_rng(0)
+    pixels = rng.uniform(5, 90, 1856) - 1j * rng.uniform(0, 200, 1856)
+    coupling = rng.uniform(1, 2, 32)
     admittance = model.fields(pixels, coupling)[0]
     np.testing.assert_allclose(admittance, admittance.T, rtol=1e-6)
     assert np.abs(admittance.sum(axis=0)).max() < 1e-4 * np.abs(admittance).max()  # no flux is lost
 
 
 def test_the_jacobian_matches_finite_differences(belt_profile):
-    solver, rng = BeltSolver(belt_profile, COARSE), np.random.default_rng(1)
+    solver = BeltSolver(belt_profile, COARSE)
+    rng = np.random.default_rng(1)
     pixels = rng.uniform(20, 90, 1856) - 1j * rng.uniform(10, 200, 1856)
     change = (rng.normal(size=1856) + 1j * rng.normal(size=1856)) * 0.05
     difference = (solver.linearise(pixels + change)[0] - solver.linearise(pixels - change)[0]) / 2

@@ -43,7 +43,9 @@ def test_agrees_with_the_exact_solution(shared):
 
 @pytest.mark.parametrize("which", [0, 1], ids=["mua", "musp"])
 def test_jacobians_match_finite_differences_on_an_ellipse(which):
-    solver, ring, rng = optical_solver(1.4, COARSE), Ring(80, 60, 56), np.random.default_rng(0)
+    solver = optical_solver(1.4, COARSE)
+    ring = Ring(80, 60, 56)
+    rng = np.random.default_rng(0)
     values = np.array([0.01, 1])[:, None, None] * rng.uniform(0.8, 1.5, (2, len(solver.triangles), 1))
     change = np.zeros_like(values)
     change[which] = 1e-3 * values[which] * rng.random(values[which].shape)

@@ -35,7 +35,9 @@ def test_peep_trial():
 
 
 def breathe(signal, seconds, rate=50):
-    ventilation, resampler, breaths = Ventilation(MASK, 0.02, True, 0.8), Resampler(), []
+    ventilation = Ventilation(MASK, 0.02, True, 0.8)
+    resampler = Resampler()
+    breaths = []
     for time in np.arange(0, seconds, 1 / rate):
         image = TIDAL * (signal(time) + 0.015 * np.sin(2 * np.pi * 1.25 * time))  # with a heartbeat
         for tick in resampler.add(time, image.astype(np.float32)):

@@ -14,7 +14,8 @@ from models.bench.scan import POSITIONS, Ring
 class _Pair(QWidget):
     def __init__(self, titles: tuple[str, str], across: str) -> None:
         super().__init__()
-        self._plots, self._across = [plot(True, True) for _ in titles], label(across, "caption", elastic=True)
+        self._plots = [plot(True, True) for _ in titles]
+        self._across = label(across, "caption", elastic=True)
         self.curves = [each.plot(pen=theme.ACCENT, connect="finite") for each in self._plots]
         for each in self._plots:
             each.getAxis("left").setWidth(48)

@@ -32,9 +32,12 @@ class BreastView(View):
         super().__init__(session, display)
         self._drawn = object()
         self.slices = [SliceView(_rim(Ring(50, 0))) for _ in range(4)]
-        self.findings, self._about = label(role="value", elastic=True), label(role="caption", elastic=True)
+        self.findings = label(role="value", elastic=True)
+        self._about = label(role="caption", elastic=True)
         self.findings.setWordWrap(True)
-        self.readings, self.profiles, self.log = ReadingPlots(), ProfilePlots(), LogPanel(session)
+        self.readings = ReadingPlots()
+        self.profiles = ProfilePlots()
+        self.log = LogPanel(session)
         self.tabs = tabs({"Readings": self.readings, "Circular profile": self.profiles, "Log": self.log})
         self.progress, self.frequency = QProgressBar(), QSpinBox()
         self.pickers.addStretch(1)
@@ -68,7 +71,8 @@ class BreastView(View):
             self.session.post("bench", text=action)
 
     def draw_images(self) -> None:
-        scan, methods = cast(Examination | None, self.session.analysis.watcher.latest), self.display.methods
+        scan = cast(Examination | None, self.session.analysis.watcher.latest)
+        methods = self.display.methods
         results = [self.display.result(method) for method in methods]
         state = [
             (method, result and result.frame.time_s, self.doubt(method))
@@ -88,7 +92,8 @@ class BreastView(View):
                 doubt = doubt or ("The image does not explain the scan" if not result.images["trusted"][0] else "")
                 for view, (key, scale) in zip(views, scales.items(), strict=True):
                     ring = cast(Examination, result).ring
-                    view.rim, view.hatched = _rim(ring), ring.mask & ~result.images["seen"][0]
+                    view.rim = _rim(ring)
+                    view.hatched = ring.mask & ~result.images["seen"][0]
                     view.present(
                         result.images[key][0],
                         replace(scale, caption=scale.caption + (f" ({method})" if len(methods) > 1 else "")),
@@ -121,7 +126,8 @@ class BreastView(View):
 
     def _describe(self, scan: Examination, shown: Examination | None, doubted: bool) -> None:
         self.readings.draw(scan)
-        ring, dark = scan.ring, ", ".join(str(each + 1) for each in scan.dark_fibres())
+        ring = scan.ring
+        dark = ", ".join(str(each + 1) for each in scan.dark_fibres())
         size = f"{ring.diameter_mm:g}" + (f" × {2 * ring.radii.imag:g}" if not ring.is_disc else "")
         about = f"Scan at {clock(scan.frame.time_s)} · {size} mm · {ring.frequency_mhz:g} MHz"
         about += " · x right, y up · hatched: not seen"
@@ -129,10 +135,8 @@ class BreastView(View):
         if not shown or doubted:
             self.findings.setText("Findings withheld")
             return self.profiles.clear()
-        findings, unseen = (
-            find_inclusions(maps_of(shown.images), shown.ring),
-            1 - shown.images["seen"].sum() / shown.ring.mask.sum(),
-        )
+        findings = find_inclusions(maps_of(shown.images), shown.ring)
+        unseen = 1 - shown.images["seen"].sum() / shown.ring.mask.sum()
         nothing = "No inclusion found" + (f" where light reached; {unseen:.0%} was not seen" if unseen >= 0.005 else "")
         self.findings.setText("\n".join(f"{number}.  {each}" for number, each in enumerate(findings, 1)) or nothing)
         self.profiles.draw(

@@ -21,10 +21,14 @@ class CalibrationDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, apply: Callable[[Path], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Calibration")
-        self._session, self._apply, self._procedure = session, apply, session.instrument.procedure()
+        self._session = session
+        self._apply = apply
+        self._procedure = session.instrument.procedure()
         self._gathered: list[list[Frame]] = []
         self.outcome: Outcome | None = None
-        self.instruction, self._remark, self._maps = label(role="value"), label(role="caption"), QGridLayout()
+        self.instruction = label(role="value")
+        self._remark = label(role="caption")
+        self._maps = QGridLayout()
         self.instruction.setWordWrap(True)
         self._known = {name: QDoubleSpinBox() for name in self._procedure.known}
         reference = row(label("Reference:"))

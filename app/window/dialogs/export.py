@@ -30,10 +30,8 @@ class ExportDialog(QDialog):
         for suffix, each in formats_for(session.source.device.kind).items() if self._file else ():
             for table in ("breaths", "alarms") if suffix == ".csv" else ("",):
                 self._choices[f"{each.title}{(f' of {table}' if table else '')} ({suffix})"] = suffix, table
-        self.what, self.notes = (
-            picker(self._choices, lambda: None),
-            QCheckBox("Include notes, which may identify the patient"),
-        )
+        self.what = picker(self._choices, lambda: None)
+        self.notes = QCheckBox("Include notes, which may identify the patient")
         self.start, self.end = QDoubleSpinBox(), QDoubleSpinBox()
         for box, whole in (self.start, "the start"), (self.end, "the end"):
             box.setRange(0, 1e7)
@@ -47,7 +45,8 @@ class ExportDialog(QDialog):
 
     def export_to(self, path: Path) -> None:
         file, table = self._file, self._choices[self.what.currentText()][1]
-        span, wishes = ((self.start.value(), self.end.value() or math.inf), Wishes(1, table, self.notes.isChecked()))
+        span = (self.start.value(), self.end.value() or math.inf)
+        wishes = Wishes(1, table, self.notes.isChecked())
         self.accept()
 
         def work(progress: Progress) -> None:

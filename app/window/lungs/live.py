@@ -38,7 +38,9 @@ class LivePanel(QWidget):
         self._session = session
         self.rate, self._limits = label("–", "huge"), label(role="caption")
         self.rate.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self._global, self._regional, self._auxiliary = plot(bottom=True), plot(), plot()
+        self._global = plot(bottom=True)
+        self._regional = plot()
+        self._auxiliary = plot()
         for each in self._global, self._regional, self._auxiliary:
             each.setRange(xRange=(-WAVEFORM_S, 0), yRange=(0, 1), padding=0.01)
         self._global.getAxis("bottom").setTicks([[(-each, f"−{each} s") for each in (25, 20, 15, 10, 5)]])
@@ -53,10 +55,8 @@ class LivePanel(QWidget):
             box.setLayout(row((name, 5), (value, 4), spacing=2))
         channels = session.source.device.auxiliary
         self._units = [channel.unit for channel in channels]
-        self._channel, self._reading = (
-            picker([each.name.replace("_", " ").capitalize() for each in channels], lambda: None),
-            label(role="value", elastic=True),
-        )
+        self._channel = picker([each.name.replace("_", " ").capitalize() for each in channels], lambda: None)
+        self._reading = label(role="value", elastic=True)
 
         self.figures = {title: label("–", "value", elastic=True) for title in _FIGURES}
         grid = QGridLayout()
@@ -75,7 +75,8 @@ class LivePanel(QWidget):
         auxiliary.setVisible(bool(channels))
 
     def draw(self, watcher: LungWatcher, doubted: bool, frozen: bool) -> None:
-        limits, rate = watcher.breathing.limits, None if doubted else watcher.breathing.rate_per_min
+        limits = watcher.breathing.limits
+        rate = None if doubted else watcher.breathing.rate_per_min
         current = not doubted and not watcher.breathing.paused
         measures, breath = (watcher.measures, watcher.breath) if current else ({}, None)
         self.rate.setText(f"{rate:.0f}" if rate else "–")

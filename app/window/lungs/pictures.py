@@ -11,7 +11,11 @@ from app.window.slice_view import THORAX_MARKS, Rim
 from models.belt.electrode_model import trace
 from models.profiles.parts import IMAGE_SIZE
 
-ABSOLUTE, CHANGE, TIDAL, DELAY, PERMITTIVITY = "Absolute", "Change", "Tidal", "Delay", "Permittivity"
+ABSOLUTE = "Absolute"
+CHANGE = "Change"
+TIDAL = "Tidal"
+DELAY = "Delay"
+PERMITTIVITY = "Permittivity"
 
 
 def thorax_rim(imager: LungImager, small: bool = False) -> Rim:

@@ -22,13 +22,14 @@ _IMAGES = {"Tidal image": "tidal_image", "End-expiratory image": "end_expiratory
 class TrendPanel(QWidget):
     def __init__(self, watcher: LungWatcher) -> None:
         super().__init__()
-        self._outline, self._points, self._drawn = watcher.imager.outline, list[TrendPoint](), object()
+        self._outline = watcher.imager.outline
+        self._points = list[TrendPoint]()
+        self._drawn = object()
         titles = [f"{each.label}, {each.unit}".rstrip(", ") for each in MEASURES.values()]
-        self.span, self.kind = picker(_SPANS, lambda: None), picker(_IMAGES, self._compare)
-        self._pickers, self._plots = (
-            [picker(titles, lambda: None) for _ in range(2)],
-            [plot(True, True) for _ in range(2)],
-        )
+        self.span = picker(_SPANS, lambda: None)
+        self.kind = picker(_IMAGES, self._compare)
+        self._pickers = [picker(titles, lambda: None) for _ in range(2)]
+        self._plots = [plot(True, True) for _ in range(2)]
         self._pickers[1].setCurrentIndex(list(MEASURES).index("left_percent"))
         self._curves = [each.plot(pen=theme.ACCENT, connect="finite") for each in self._plots]
         for each in self._plots:
@@ -69,7 +70,8 @@ class TrendPanel(QWidget):
         if state == self._drawn:
             return
         self._drawn, self._points = state, list(trend)
-        times, span = np.array([point.time_s for point in self._points]), _SPANS[self.span.currentText()]
+        times = np.array([point.time_s for point in self._points])
+        span = _SPANS[self.span.currentText()]
         end = max(span, times.max(initial=0))
         joined = np.diff(times, append=np.inf) < 3 * TREND_STEP_S
         for choice, curve, graph in zip(self._pickers, self._curves, self._plots, strict=True):

@@ -27,11 +27,9 @@ class LungCard(QFrame):
     def __init__(self, side: str) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.state, self._caption, self._side = (
-            label(role="state", elastic=True),
-            label(role="caption", elastic=True),
-            side,
-        )
+        self.state = label(role="state", elastic=True)
+        self._caption = label(role="caption", elastic=True)
+        self._side = side
         self.setLayout(layout := column(self._caption, self.state, spacing=0))
         layout.setContentsMargins(14, 8, 8, 8)
 
@@ -39,7 +37,8 @@ class LungCard(QFrame):
         self.state.setText(state.text)
         self._caption.setText(f"{self._side.upper()} LUNG" + (f"  ·  {state.detail}" if state.detail else ""))
         if state.priority:
-            fill, ink = theme.ALARM_COLOURS[state.priority], theme.ALARM_TEXT[state.priority]
+            fill = theme.ALARM_COLOURS[state.priority]
+            ink = theme.ALARM_TEXT[state.priority]
             restyle(self, f"QFrame {{ background: {fill}; color: {ink} }}")
         else:
             restyle(self, f"QLabel[role=state] {{ color: {theme.GOOD if state.clear else theme.MUTED} }}")
@@ -53,7 +52,9 @@ class LungView(View):
         self.mode = picker(modes, self.draw_images)
         self.slices = [SliceView(thorax_rim(imager)) for _ in range(2)]
         self.cards = {side: LungCard(side) for side in SIDES}
-        self.live, self.trends, self.peep = LivePanel(session), TrendPanel(self.watcher), PeepPanel(session)
+        self.live = LivePanel(session)
+        self.trends = TrendPanel(self.watcher)
+        self.peep = PeepPanel(session)
         self.log = LogPanel(session)
         self.tabs = tabs({"Live": self.live, "Trends": self.trends, "PEEP trial": self.peep, "Log": self.log})
         self.pickers.addWidget(self.mode)
@@ -69,7 +70,9 @@ class LungView(View):
         return cast(LungWatcher, self.session.analysis.watcher)
 
     def draw_images(self) -> None:
-        methods, mode, watcher = self.display.methods, self.mode.currentText(), self.watcher
+        methods = self.display.methods
+        mode = self.mode.currentText()
+        watcher = self.watcher
         self.slices[1].setVisible(len(methods) > 1)
         for index, (view, method) in enumerate(zip(self.slices, methods, strict=False)):
             result, doubt = self.display.result(method), self.doubt(method)
