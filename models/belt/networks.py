@@ -9,7 +9,8 @@ from models.profiles import of_kind
 from models.profiles.belt import BeltProfile
 
 NOISIEST = 0.06  # RMS of the log readings that no body explains; about 19 dB
-SURE = 0.8  # the least probability, for a trusted frame, that all four findings are right
+CHEST = 0.9  # the least probability that this is a chest in a well-placed belt
+SURE = 0.82  # the least probability, for a trusted frame, that all four findings are right
 
 
 class Ringnet:
@@ -30,7 +31,7 @@ class Ringnet:
         pairs, missing, contact = usable_pairs(readings, self._electrodes)
         features, noise = self._whitener(pairs, missing, self._electrodes)
         result = self.network(features)
-        explained = (missing.mean(axis=1) <= MOST_MISSING) & (noise < NOISIEST) & (result.pop("chest") > 0.5)
+        explained = (missing.mean(axis=1) <= MOST_MISSING) & (noise < NOISIEST) & (result.pop("chest") > CHEST)
         sure = np.maximum(result["findings"], 1 - result["findings"]).prod(axis=1) >= SURE
         return result | {"contact": contact, "noise": noise, "explained": explained, "trusted": explained & sure}
 
