@@ -38,7 +38,7 @@ CONDITIONS = {
     **_each_side("pneumothorax", "pneumothorax", Priority.HIGH, 1, 3),
     "apnoea": Condition("Apnoea", "physiological", Priority.HIGH, 0, 0.5),
     **_each_side("ventilation_loss", "lung not ventilating", Priority.HIGH, 0, 3),
-    **_each_side("effusion", "effusion", Priority.MEDIUM, 3, 3),
+    **_each_side("effusion", "effusion", Priority.MEDIUM, 2, 5),
     "rate_low": Condition("Breathing rate low", "physiological", Priority.MEDIUM, 5, 3),
     "rate_high": Condition("Breathing rate high", "physiological", Priority.MEDIUM, 5, 3),
     "no_signal": Condition("No signal", "technical", Priority.HIGH),

@@ -41,7 +41,7 @@ class BenchProcedure:
         if (mua is None) != (musp is None):
             raise ValueError("give both of the phantom's coefficients, or neither")
         if not (mua and musp):
-            fit = fit_uniform(index, ring, mean, weights, free_gain=True, resolution=FINE)
+            fit = fit_uniform(index, ring, mean, weights, free_gain=True, resolution=FINE, steps=12)
             mua, musp = fit.mua, fit.musp
         gain = mean / optical_solver(index, FINE).readings(ring, mua, musp, musp)
 

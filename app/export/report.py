@@ -77,6 +77,7 @@ def _draw_trends(area: SubFigure, story: Story, start_s: float, end_s: float) ->
         axes.plot(table[:, 1], table[:, 2 + list(MEASURES).index(name)], ".", markersize=4 if len(table) < 500 else 1)
         axes.set_title(f"{MEASURES[name].label}, {MEASURES[name].unit}", loc="left", size=9, pad=2)
         axes.axhline(0, color="0.8", linewidth=0.5)
+        axes.margins(y=0.2)
         axes.set_xlim(start_s, end_s)
         axes.xaxis.set_major_formatter(lambda value, _: clock(value))
         for alarm in story.alarms:

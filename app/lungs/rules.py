@@ -12,9 +12,10 @@ from models.lungs.resampling import TICK_S
 from models.lungs.ventilation import Breath
 
 FINDING_CONDITIONS = [f"{disease}_{side}" for side in SIDES for disease in ("pneumothorax", "effusion")]
-PRESENT, ABSENT = 0.85, 0.4  # probabilities; between the two, a finding is uncertain
+PRESENT, ABSENT = 0.85, 0.5  # probabilities; between the two, a finding is uncertain unless it is large
 
-_FINDING_MEMORY_S = 0.4
+_LARGE_CM2 = 15
+_FINDING_MEMORY_S = np.array([0.4, 1.5, 0.4, 1.5])  # fluid is less urgent, and its probability swings with the breath
 _LONGEST_DOUBT_S = 5
 _LOSS_WINDOW_S = 7  # the breaths that show a side's loss must span this
 
@@ -31,8 +32,11 @@ class FindingRules:
         if self.probabilities is None:
             self.probabilities, self.areas = probabilities.copy(), areas.copy()
         self.probabilities += TICK_S / _FINDING_MEMORY_S * (probabilities - self.probabilities)
-        self.areas += TICK_S / 2 * (areas - self.areas)
-        verdicts = [None if ABSENT < each < PRESENT else each >= PRESENT for each in self.probabilities.tolist()]
+        self.areas += TICK_S * (areas - self.areas)
+        verdicts = [
+            probability > ABSENT and (probability >= PRESENT or area >= _LARGE_CM2 or None)
+            for probability, area in zip(self.probabilities.tolist(), self.areas.tolist(), strict=True)
+        ]
         change = TICK_S if None in verdicts else -TICK_S
         self._doubt_s = min(max(0, self._doubt_s + change), 2 * _LONGEST_DOUBT_S)
         return dict(zip(FINDING_CONDITIONS, verdicts, strict=True))

@@ -81,7 +81,9 @@ class SliceView(QWidget):
         numbered = len(self.rim.sensors) > 0
         margin = self._line() * (0.4 + 1.5 * numbered + 1.2 * marked)
         height = self.height() - 2.6 * self._line()
-        radius = min((self.width() / 2 - margin) / outline.real.max(), (height / 2 - margin) / outline.imag.max())
+        radius = min(
+            (self.width() / 2 - margin) / outline.real.max(), (height / 2 - margin * numbered - 2) / outline.imag.max()
+        )
         return QPointF(self.width() / 2, height / 2), max(1, radius)
 
     def _hatch(self, painter: QPainter, square: QRectF, pixels: np.ndarray) -> None:

@@ -16,7 +16,7 @@ class StatusLine(QWidget):
         self.link = label(role="caption", elastic=True)
         self.recording = label(role="caption")
         self._counts: deque[tuple[float, int]] = deque(maxlen=8)
-        self.setLayout(row((self.link, 1), self.recording, label("·  Research use only", "caption")))
+        self.setLayout(row((self.link, 1), self.recording, label("Research use only", "caption"), spacing=24))
 
     def draw(self, session: Session) -> None:
         health, recorder = session.source.health, session.recorder

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 import pyqtgraph as pg
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -76,8 +76,21 @@ def tabs(pages: dict[str, QWidget]) -> QTabWidget:
     return made
 
 
+class _Plot(pg.PlotWidget):
+    def changeEvent(self, event: QEvent) -> None:
+        """Its axes grow with the window's type. A fixed width keeps the curves from shifting."""
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and "plotItem" in vars(self):
+            for side in "bottom", "left":
+                self.getAxis(side).setTickFont(self.font())
+            self.getAxis("left").setWidth(3.3 * self.fontMetrics().height())
+            self.getAxis("bottom").setHeight(
+                (2.8 if self.getAxis("bottom").labelText else 1.4) * self.fontMetrics().height()
+            )
+
+
 def plot(bottom: bool = False, left: bool = False) -> pg.PlotWidget:
-    made = pg.PlotWidget(background=theme.PANEL, enableMenu=False)
+    made = _Plot(background=theme.PANEL, enableMenu=False)
     made.setMouseEnabled(False, False)
     made.hideButtons()
     made.setMinimumSize(60, 30)

@@ -26,6 +26,7 @@ def fit_uniform(
     start: tuple[float, float] | None = None,
     free_gain: bool = False,
     resolution: Resolution = FAST,
+    steps: int = 5,
 ) -> UniformFit:
     """With `free_gain`, for raw readings, one amplitude and one phase offset are free as well."""
     logs = np.log(start or _first_guess(ring, readings, weights))
@@ -38,7 +39,7 @@ def fit_uniform(
         return values - free_gain * np.average(values, weights=weights**2 + 1e-12, axis=0)
 
     modelled = model(logs)
-    for step in range(12 if free_gain else 5):
+    for step in range(steps):
         if step % 3 == 0:  # the slopes change slowly
             here, *beside = (model(logs + 0.01 * unit, COARSE) for unit in np.eye(3, 2, -1))
             slopes = centred(np.log(np.array(beside) / here).T / 0.01)

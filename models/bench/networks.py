@@ -4,6 +4,8 @@ import numpy as np
 
 from models.bench.features import facing_features, paper_features
 from models.bench.homogeneous import fit_uniform
+from models.bench.reading import sample
+from models.bench.refinement import refine
 from models.bench.scan import DETECTOR, PIXELS, RECIPROCAL, SOURCE, Ring, in_noise_units, log_ratio, strength
 from models.bench.solver import optical_solver
 from models.network import Network
@@ -29,43 +31,38 @@ class DiscNetwork:
         if not ring.is_disc:
             oval = fit_uniform(index, ring, readings, weights)
             readings = readings * optical_solver(index).readings(disc, oval.mua, oval.musp, oval.musp) / oval.readings
-        return np.where(ring.mask, self._solve(readings, weights, disc, ring.to_disc(PIXELS)), np.nan).astype(
-            np.float32
-        )
+        images = sample(self._solve(readings, weights, disc), ring.to_disc(PIXELS))
+        return np.where(ring.mask, images, np.nan).astype(np.float32)
 
-    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
+    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring) -> np.ndarray:
         raise NotImplementedError
 
 
 class PaperNetwork(DiscNetwork):
-    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
-        result = self.network(
-            paper_features(readings[None], weights[None], np.array([[disc.diameter_mm, disc.frequency_mhz]]))
-        )
+    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring) -> np.ndarray:
+        ring = np.array([[disc.diameter_mm, disc.frequency_mhz]])
+        result = self.network(paper_features(readings[None], weights[None], ring))
         images = (result["contrast"][0] * result["background"][0, :, None]).reshape(2, *PIXELS.shape)
-        rows, columns = (np.rint(32 * each + 31.5).clip(0, 63).astype(int) for each in (-points.imag, points.real))
-        return np.maximum(images[:, rows, columns], 0)
+        return np.where(disc.mask, np.maximum(images, 0), np.nan)
 
 
 class FacingNetwork(DiscNetwork):
-    """Six views of the scan are averaged. If a uniform medium explains the scan as well, that is the answer."""
+    """Six views of the scan, refined by the physics. If a uniform medium explains the scan, that is the answer."""
 
-    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring, points: np.ndarray) -> np.ndarray:
-        scans, strengths, rings = (
-            np.tile(each, (len(_NUDGES), 1)) for each in (readings, weights, [disc.diameter_mm, disc.frequency_mhz])
-        )
+    def _solve(self, readings: np.ndarray, weights: np.ndarray, disc: Ring) -> np.ndarray:
+        index, ring = self._profile.refractive_index, [disc.diameter_mm, disc.frequency_mhz]
+        scans, strengths, rings = (np.tile(each, (len(_NUDGES), 1)) for each in (readings, weights, ring))
         features, turn = facing_features(scans, strengths, rings, _NUDGES, _SENSES)
-        # Where the pixels' x and y axes go in each view.
-        axes = np.array([points[0, 1] - points[0, 0], points[0, 0] - points[1, 0]]) * 32 * np.exp(-1j * turn[:, None])
+        axes = np.array([1, 1j]) * np.exp(-1j * turn[:, None])  # where the image's x and y go in each view
         matrices = np.stack([axes.real, _SENSES[:, None] * axes.imag], axis=-1).reshape(-1, 4)
         result = self.network(np.hstack([features, matrices]))
-        contrast = result["contrast"].mean(axis=0)
-        background = result["background"].mean(axis=0)
-        uniform = fit_uniform(self._profile.refractive_index, disc, readings, weights, tuple(background))
+        views, background = result["contrast"].reshape(-1, 2, *PIXELS.shape), result["background"].mean(axis=0)
+        uniform = fit_uniform(index, disc, readings, weights, tuple(background), steps=3)
         if _is_noise(log_ratio(readings, uniform.readings), weights):
-            contrast = np.ones_like(contrast)
-            background = np.array([uniform.mua, uniform.musp])
-        return (contrast * background[:, None]).reshape(2, *PIXELS.shape)
+            return np.array([uniform.mua, uniform.musp])[:, None, None] * np.ones(PIXELS.shape)
+        if weights.mean() < 0.9:  # much is dark, and there the fast mesh is less exact than the network
+            return views.mean(axis=0) * background[:, None, None]
+        return refine(views, background, readings, weights, disc, index)
 
 
 def _is_noise(residual: np.ndarray, weights: np.ndarray) -> bool:

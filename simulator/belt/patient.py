@@ -16,8 +16,8 @@ from simulator.belt.scenarios import SCENARIOS, Scenario
 from simulator.belt.vitals import Vitals
 from simulator.belt.wear import draw_wear
 
-_SEVERITY_STEP, _SLIP_STEP = 0.025, 0.05
-_BLEND_S = 0.3
+_SEVERITY_STEP, _SLIP_STEP = 0.0125, 0.05
+_BLEND_S = 0.4
 # Right and left inflation, ventral excess and heart contraction: enough to fix every term of `_terms`.
 _KEY_VITALS = [(0.5, 0.5, 0, 0), (0, 0.5, 0, 0), (1, 0.5, 0, 0), (0.5, 0, 0, 0), (0.5, 1, 0, 0), (1, 1, 0, 0),
                (0.5, 0.5, 0.2, 0), (0.5, 0.5, 0, 1)]  # fmt: skip
@@ -79,8 +79,9 @@ class Patient:
         elif self._label:
             self._severity = min(scenario.severity, self._severity + seconds * scenario.severity / scenario.growth_s)
         if not scenario.moving or self._rng.random() < seconds / 8:
-            self._squeeze = scenario.moving * int(self._rng.integers(-2, 3) if scenario.moving else 0) / 100
-        severity = _SEVERITY_STEP * round(self._severity / _SEVERITY_STEP)
+            self._squeeze = int(self._rng.integers(-2, 3)) / 100 if scenario.moving else 0
+        step = _SEVERITY_STEP * (1 if scenario.growth_s > 30 else 4)  # fast growth is blended over
+        severity = step * round(self._severity / step)
         slip = _SLIP_STEP * round(scenario.slip_pitches * min(1, self._elapsed_s / 60) / _SLIP_STEP)
         label = self._label if severity else 0
         return Posture(label, severity, slip, self._squeeze, scenario.electrodes_off, scenario.contents)

@@ -17,8 +17,6 @@ class _Pair(QWidget):
         self._plots = [plot(True, True) for _ in titles]
         self._across = label(across, "caption", elastic=True)
         self.curves = [each.plot(pen=theme.ACCENT, connect="finite") for each in self._plots]
-        for each in self._plots:
-            each.getAxis("left").setWidth(48)
         first, second = ((label(title, "caption"), (each, 1)) for title, each in zip(titles, self._plots, strict=True))
         self.setLayout(column(panel(column(*first, *second, self._across, spacing=2))))
 

@@ -28,6 +28,7 @@ class PeepPanel(QWidget):
         self._plot = plot(True, True)
         self._plot.addLegend(offset=(60, 5), labelTextColor=theme.TEXT)
         self._plot.invertX()
+        self._plot.setRange(xRange=(4, 22), yRange=(0, 50))
         self._plot.setLabels(bottom="PEEP, cmH2O", left="% of compliance")
         self._curves = [
             self._plot.plot(pen=pg.mkPen(colour, width=2), symbol=symbol, symbolBrush=colour, symbolPen=None, name=name)
@@ -66,6 +67,7 @@ class PeepPanel(QWidget):
             for curve in self._curves:
                 curve.clear()
         else:
+            self._plot.enableAutoRange()
             self._curves[0].setData(curves.peep, curves.collapse)
             self._curves[1].setData(curves.peep, curves.overdistension)
             self.verdict.setText(f"The curves cross at {curves.crossing:.1f} cmH2O")

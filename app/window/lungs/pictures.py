@@ -23,7 +23,7 @@ def thorax_rim(imager: LungImager, small: bool = False) -> Rim:
     outline, sensors = (
         trace(imager.outline, turns)[0] / half_width for turns in (np.linspace(0, 1, 181), imager.electrodes.turns())
     )
-    return Rim(outline, sensors[:0], ("V", "L", "D", "R")) if small else Rim(outline, sensors, THORAX_MARKS)
+    return Rim(outline, sensors[:0], ("", "L", "", "R")) if small else Rim(outline, sensors, THORAX_MARKS)
 
 
 def tidal_scale(peak: float, caption: str = "Tidal change of aeration, a.u.") -> Scale:

@@ -15,7 +15,7 @@ from app.window.slice_view import SliceView
 from app.window.widgets import column, label, panel, picker, plot, row
 from drivers.frames import Event
 
-_SPANS = {"10 min": 600, "1 h": 3600, "6 h": 6 * 3600, "24 h": 24 * 3600}
+_SPANS = {"5 min": 300, "1 h": 3600, "6 h": 6 * 3600, "24 h": 24 * 3600}
 _IMAGES = {"Tidal image": "tidal_image", "End-expiratory image": "end_expiratory_image"}
 
 
@@ -34,7 +34,6 @@ class TrendPanel(QWidget):
         self._curves = [each.plot(pen=theme.ACCENT, connect="finite") for each in self._plots]
         for each in self._plots:
             each.getAxis("bottom").tickStrings = lambda values, *_: [clock(max(0, value)) for value in values]
-            each.getAxis("left").setWidth(40)
         self.cursors = [
             pg.InfiniteLine(
                 0, movable=True, pen=pg.mkPen(theme.TEXT, width=2), label=name, labelOpts={"position": 0.85}
