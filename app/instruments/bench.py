@@ -78,14 +78,15 @@ class Bench:
         ring = ring_of(frame)
         (readings, doubt) = self._calibrate(frame)
         index = self.profile.refractive_index
-        weights = strength(readings, self.profile.noise_floor)
+        floor = self.profile.noise_floor  # is the detectors', so it applies before the calibration too
+        weights = strength(readings, floor) * (strength(frame.readings, floor) > 0)
         if np.count_nonzero(weights) < _FEWEST_READINGS:
             maps = np.where(ring.mask, np.zeros((2, 1, 1), np.float32), np.nan)
             seen = ring.mask & False
             doubt = "Too few readings have light"
         else:
             maps = self.method(method)(np.where(weights > 0, readings, 0), ring)
-            seen = reading.seen(maps, ring, weights, index)
+            seen = reading.seen(maps, ring, weights, self.profile)
             if not doubt and not reading.misfit(maps, ring, readings, weights, index) < _LARGEST_MISFIT:
                 doubt = "The image does not explain the scan"
         images = {"mua": maps[:1], "musp": maps[1:], "seen": seen[None], "trusted": np.array([not doubt])}

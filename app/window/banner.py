@@ -49,6 +49,10 @@ class Banner(QWidget):
                 fill, ink = (colour, theme.ALARM_TEXT[message.priority]) if bright else (theme.PANEL, theme.TEXT)
                 self._chip(painter, QRectF(left, whole.top(), share - 6, whole.height()), text, fill, colour, ink, size)
                 left += share
+            if whole.right() - left > whole.width() / 4:
+                rest = whole.adjusted(left - whole.left(), 0, 0, 0)
+                text = self._quiet_text.replace("No alarms", "No other alarms")
+                self._chip(painter, rest, text, theme.PANEL, theme.PANEL, theme.MUTED, 1.3)
 
     def _chip(self, painter: QPainter, box: QRectF, text: str, fill: str, edge: str, ink: str, size: float) -> None:
         painter.setPen(QPen(QColor(edge), 2))

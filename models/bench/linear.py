@@ -32,6 +32,7 @@ class Tikhonov:
         solver = self._solver
         weights = strength(readings, self._profile.noise_floor)
         uniform = fit_uniform(self._profile.refractive_index, ring, readings, weights)
+        weights = weights * (strength(uniform.readings, self._profile.noise_floor / 30) > 0)  # the rest is noise
         start = np.log([[uniform.mua], [1 / (3 * (uniform.mua + uniform.musp))]])
         best = trial = start + np.zeros(len(solver.nodes))
         lowest, modelled = np.inf, uniform.readings

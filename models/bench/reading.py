@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from models.bench.scan import PIXELS, Ring, in_noise_units, log_ratio
+from models.bench.scan import PIXELS, Ring, in_noise_units, log_ratio, strength
 from models.bench.solver import COARSE, optical_solver
+from models.profiles.bench import BenchProfile
 
 _FAINTEST = 1.2  # contrast
 _TEST_AREA_MM2 = np.pi * 6**2  # of the absorber, at twice the background, that a seen region would reveal
@@ -72,11 +73,14 @@ def misfit(images: np.ndarray, ring: Ring, readings: np.ndarray, weights: np.nda
     return float(np.median(np.abs(log_ratio(readings, modelled))[weights > 0]))
 
 
-def seen(images: np.ndarray, ring: Ring, weights: np.ndarray, refractive_index: float) -> np.ndarray:
+def seen(images: np.ndarray, ring: Ring, weights: np.ndarray, profile: BenchProfile) -> np.ndarray:
     """The pixels at which a small absorber would change the usable readings by three times their noise."""
-    solver = optical_solver(refractive_index, COARSE)
+    solver = optical_solver(profile.refractive_index, COARSE)
     (mua, musp) = np.maximum(background(images), (1e-4, 0.1))
-    slopes = in_noise_units(solver.linearise(ring, mua, musp, musp)[1], weights)
+    expected, jacobian, _ = solver.linearise(ring, mua, musp, musp)
+    slopes = in_noise_units(
+        jacobian, np.minimum(weights, strength(expected, profile.noise_floor))
+    )  # noise sees nothing
     density = np.linalg.norm(slopes, axis=0) / (solver.areas * ring.radii.real * ring.radii.imag)
     corners = solver.triangles.ravel()
     nodal = np.bincount(corners, np.repeat(np.log(density * mua * _TEST_AREA_MM2 + 1e-12), 3)) / np.bincount(corners)

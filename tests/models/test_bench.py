@@ -115,7 +115,7 @@ def test_a_long_inclusion_shows_along_its_length():
 
 def test_the_middle_of_a_dark_phantom_is_not_seen():
     for phantom, middle_seen in (Phantom(Ring(50, 20), 0.006, 0.6), True), (Phantom(Ring(140, 50), 0.02, 2), False):
-        reached = seen(phantom.images(), phantom.ring, strength(scan(phantom), 1e-6), 1.4)
+        reached = seen(phantom.images(), phantom.ring, strength(scan(phantom), 1e-6), load_profile("bench16"))
         assert reached[32, 32] == middle_seen
         assert reached[32, 61]
 

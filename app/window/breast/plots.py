@@ -48,6 +48,8 @@ class ProfilePlots(_Pair):
 
     def draw(self, maps: np.ndarray, ring: Ring, radius_mm: float) -> None:
         self._across.setText(f"Degrees anticlockwise from +x, at a radius of {radius_mm:.0f} mm")
-        for graph, curve, values in zip(self._plots, self.curves, circular_profile(maps, ring, radius_mm), strict=True):
+        for graph, curve, values in zip(
+            self._plots, self.curves, circular_profile(maps.astype(float), ring, radius_mm), strict=True
+        ):
             curve.setData(np.linspace(0, 360, len(values)), values)
             graph.setYRange(0, 1.1 * values.max())
