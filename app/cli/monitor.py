@@ -66,8 +66,9 @@ def _headless(launch: Launch) -> None:
         print(f"Monitoring {session.connection.name}{simulated}. {session.instrument.notice}".strip(), flush=True)
         if session.recorder:
             print(f"Recording to {session.recorder.path}", flush=True)
-        wanted = math.inf if launch.request.continuous else 1
-        while session.running and session.analysis.frames < wanted:
+        while session.running and (launch.request.continuous or not session.analysis.frames):
+            if not launch.request.continuous and "no_signal" in session.analysis.alarms.active:
+                raise ValueError(f"the scan was not finished: {session.source.health.problem or 'the motor stalled'}")
             time.sleep(0.05)
     except KeyboardInterrupt:
         pass

@@ -1,6 +1,7 @@
 """Reads a recording in pieces, skipping and reporting whatever is damaged."""
 
 import json
+import os
 import sqlite3
 from bisect import bisect_left
 from contextlib import suppress
@@ -106,8 +107,12 @@ def _check_header(path: Path) -> None:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    # A file that was copied without its -wal still says that it has one, which a read-only folder cannot
-    # provide. With no log to read, `immutable` is exact.
-    logged = path.resolve().with_name(f"{path.resolve().name}-wal").exists()
-    uri = f"{path.resolve().as_uri()}?{'mode=ro' if logged else 'immutable=1'}"
-    return sqlite3.connect(uri, uri=True, check_same_thread=False)
+    """Read-only, and in a way that needs no new file beside it."""
+    path = path.resolve()
+    log, index = (path.with_name(f"{path.name}-{ending}").exists() for ending in ("wal", "shm"))
+    private = log and not index and os.name == "posix"  # a copy of a killed recording: index its log in memory
+    mode = "mode=ro&vfs=unix-none" if private else "mode=ro" if log else "immutable=1"
+    database = sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, check_same_thread=False)
+    if private:
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return database

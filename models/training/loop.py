@@ -86,7 +86,7 @@ class Training:
             loss = self.task.learn(records, rng)
             self.step += 1
             self.seconds += time.monotonic() - started
-            if started - saved > _CHECKPOINT_S or self.step == self.steps:
+            if started - saved > min(_CHECKPOINT_S, 1 + self.seconds / 5) or self.step == self.steps:
                 self.save()
                 saved = started
             yield loss

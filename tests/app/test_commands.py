@@ -65,6 +65,7 @@ def test_bad_input_gets_one_line_and_no_output(recording, tmp_path):
     assert "exists" in refusal("monitor", "sim:belt", "--headless", "--record", junk)
     assert "pneumothorax_left" in refusal("monitor", "sim:belt/flu", "--headless")
     assert "cannot open" in refusal("monitor", tmp_path / "ttyNONE", "--headless")
+    assert "motor stalled" in refusal("monitor", "sim:bench/stalled_motor", "--headless", "--once")
     assert "--every" in refusal("reconstruct", recording, *out, "--every", 0)
     assert sorted(path.name for path in tmp_path.iterdir() if path.is_file()) == ["junk.onnx", "short.npz"]
 

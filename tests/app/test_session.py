@@ -108,3 +108,6 @@ def test_a_killed_monitor_leaves_a_file_that_opens(tmp_path):
         finally:
             monitor.kill()
     assert count() >= seen
+    path.with_name("a.ring-shm").unlink()  # as in a copy
+    assert count() >= seen
+    assert sorted(each.name for each in tmp_path.glob("a.ring*")) == ["a.ring", "a.ring-wal"]
