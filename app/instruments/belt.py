@@ -15,7 +15,7 @@ from drivers.frames import Frame, Source
 from models.belt.electrode_model import trace
 from models.belt.methods import ALGEBRAIC, NETWORKS, BeltMethod
 from models.belt.networks import NOISIEST
-from models.belt.pairs import usable_pairs
+from models.belt.pairs import clipped, usable_pairs
 from models.belt.whitening import MOST_MISSING
 from models.profiles.belt import BeltProfile, pair_order
 
@@ -124,8 +124,9 @@ class Belt:
     def _solve(self, frames: list[Frame], method: str) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         readings = self.profile.to_whole(self.calibrated(frames))
         result = self.method(method)(readings)
-        if self._uncalibrated and "trusted" in result:
-            result["explained"] = result["trusted"] = np.zeros(len(frames), bool)
+        if "trusted" in result and (self._uncalibrated or self.calibration):  # a calibration hides clipping
+            sound = ~clipped(np.array([frame.readings for frame in frames])) & (not self._uncalibrated)
+            result |= {key: result[key] & sound for key in ("explained", "trusted")}
         return readings, result
 
     def _as_images(self, result: dict[str, np.ndarray]) -> Images:

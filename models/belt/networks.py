@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.belt.pairs import usable_pairs
+from models.belt.pairs import clipped, falloff, usable_pairs
 from models.belt.whitening import MOST_MISSING, Whitener
 from models.network import Network
 from models.profiles import of_kind
@@ -16,9 +16,9 @@ SURE = 0.82  # the least probability, for a trusted frame, that all four finding
 class Ringnet:
     """Images, findings and the self-check.
 
-    A frame is `explained` if little of it is missing, what is left lies close to the readings that bodies
-    give, and the network knows it for a chest in a well-placed belt. It is `trusted` if the findings are
-    sure as well.
+    A frame is `explained` if little of it is missing, it is not saturated, it lies close to the readings that
+    bodies give, and the network knows it for a chest in a well-placed belt. It is `trusted` if the findings
+    are sure as well.
     """
 
     scale = (0.0, 1.5)
@@ -26,12 +26,16 @@ class Ringnet:
     def __init__(self, network: Network) -> None:
         self.network, self._whitener = network, Whitener(**network.arrays())
         self._electrodes = of_kind(network.card.profile, BeltProfile).electrodes.count
+        self._least_falloff = 0.3 * falloff(self._whitener.mean, self._electrodes)
 
     def __call__(self, readings: np.ndarray) -> dict[str, np.ndarray]:
         pairs, missing, contact = usable_pairs(readings, self._electrodes)
         features, noise = self._whitener(pairs, missing, self._electrodes)
         result = self.network(features)
         explained = (missing.mean(axis=1) <= MOST_MISSING) & (noise < NOISIEST) & (result.pop("chest") > CHEST)
+        explained &= ~clipped(readings) & (
+            falloff(np.log(np.abs(pairs) + 1e-12), self._electrodes) > self._least_falloff
+        )
         sure = np.maximum(result["findings"], 1 - result["findings"]).prod(axis=1) >= SURE
         return result | {"contact": contact, "noise": noise, "explained": explained, "trusted": explained & sure}
 

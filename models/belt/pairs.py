@@ -38,6 +38,19 @@ def usable_pairs(readings: np.ndarray, electrodes: int) -> tuple[np.ndarray, np.
     return pairs, missing_pairs(pairs, strength < OFF_CONTACT), strength
 
 
+def clipped(readings: np.ndarray) -> np.ndarray:
+    """Whether many of a frame's readings sit at its very largest value, as at a converter's limit."""
+    parts = np.abs(np.stack([readings.real, readings.imag, np.abs(readings)]))
+    return ((parts > (1 - 1e-5) * np.fmax.reduce(parts, axis=-1, keepdims=True)).sum(axis=-1) > 12).any(axis=0)
+
+
+def falloff(log_magnitudes: np.ndarray, electrodes: int) -> np.ndarray:
+    """From neighbouring electrodes to the next but one. Saturated amplifiers flatten it."""
+    each = np.arange(electrodes)
+    nearest, next_nearest = (pair_index(electrodes)[each, (each + step) % electrodes] for step in (1, 2))
+    return np.sort(log_magnitudes[..., nearest] - log_magnitudes[..., next_nearest])[..., electrodes // 2]
+
+
 def logarithm(pairs: np.ndarray) -> np.ndarray:
     """Log magnitudes, then phases. In these, gains add and relative noise is the same everywhere."""
     return np.concatenate([np.log(np.abs(pairs) + 1e-12), np.arctan2(pairs.imag, pairs.real)], axis=-1)

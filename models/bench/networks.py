@@ -57,6 +57,8 @@ class FacingNetwork(DiscNetwork):
         matrices = np.stack([axes.real, _SENSES[:, None] * axes.imag], axis=-1).reshape(-1, 4)
         result = self.network(np.hstack([features, matrices]))
         views, background = result["contrast"].reshape(-1, 2, *PIXELS.shape), result["background"].mean(axis=0)
+        if disc.frequency_mhz < 5:  # without a phase, absorption and scattering are easily confused
+            views = 1 + 0.8 * (views - 1)
         uniform = fit_uniform(index, disc, readings, weights, tuple(background), steps=3)
         if _is_noise(log_ratio(readings, uniform.readings), weights):
             return np.array([uniform.mua, uniform.musp])[:, None, None] * np.ones(PIXELS.shape)

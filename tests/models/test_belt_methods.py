@@ -89,7 +89,8 @@ def test_a_bad_signal_is_finite_and_never_trusted(ringnet, belt_profile):
         rng.permutation(chest),
         half_missing,
     ]
-    result = ringnet(np.array([*bad, add_noise(chest, 5, rng)]))
+    saturated = [chest / np.maximum(1, np.abs(chest) / np.quantile(np.abs(chest), share)) for share in (0.97, 0.85)]
+    result = ringnet(np.array([*bad, saturated[0], add_noise(saturated[1], 40, rng), add_noise(chest, 5, rng)]))
     assert not result["trusted"].any()
     assert np.isfinite(result["conductivity"]).all()
 
