@@ -7,7 +7,8 @@ from statistics import median
 from models.lungs.resampling import TICK_S
 
 _SMALLEST_BREATH = 0.25  # of the usual one
-_SMALLEST_MOVEMENT = 0.15
+_SMALLEST_SWING = 0.15
+_SMALLEST_MOVEMENT = 0.3  # above the noise at the slowest frame rate, so that noise never hides an apnoea
 _CLOSEST_PEAKS_S = 0.4
 _MOVEMENT_WINDOW_S = 3
 
@@ -36,9 +37,9 @@ class BreathDetector:
 
     def add(self, time_s: float, value: float) -> Inspiration | None:
         """An inspiration, as soon as the fall after it is certain."""
-        threshold = max(self._floor, _SMALLEST_MOVEMENT * self.usual_swing)
+        threshold = max(self._floor, _SMALLEST_SWING * self.usual_swing)
         self._recent.append(value)
-        moving = max(self._recent) - min(self._recent) > threshold
+        moving = max(self._recent) - min(self._recent) > max(self._floor, _SMALLEST_MOVEMENT * self.usual_swing)
         self.still_s = min(self.still_s + TICK_S, _MOVEMENT_WINDOW_S) if moving else self.still_s + TICK_S
 
         if not self._peak:
