@@ -13,7 +13,7 @@ from models.profiles.bench import BenchProfile
 class Tikhonov:
     """Gauss–Newton steps in the nodal ln μa and ln D from a uniform fit, with damping that falls each step."""
 
-    steps, damping = 7, 3.0
+    steps, damping = 5, 2.0
 
     def __init__(self, profile: BenchProfile) -> None:
         self._profile = profile
@@ -57,7 +57,7 @@ class Tikhonov:
                 np.hstack([in_noise_units(each @ self._averaging, weights).astype(np.float32) for each in slopes])
                 * self._evenness
             )
-            trial = best + self._update(rows, residual, self.damping / 10 ** (step / 3)).reshape(2, -1)
+            trial = best + self._update(rows, residual, self.damping / 10 ** (step / 2.2)).reshape(2, -1)
         return self._images(best, ring)
 
     def _update(self, rows: np.ndarray, residual: np.ndarray, damping: float) -> np.ndarray:

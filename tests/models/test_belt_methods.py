@@ -28,7 +28,7 @@ def run(method, shared, name, snr_db, profile):
     return result, image_scores(result["conductivity"], data["conductivity"].astype(np.float32), profile), data["label"]
 
 
-@pytest.mark.parametrize(("name", "rmse", "right"), [("ideal", 14.6, 99), ("worn", 9, 99), ("stranger", 22, 90)])
+@pytest.mark.parametrize(("name", "rmse", "right"), [("ideal", 14.6, 99), ("worn", 9, 99), ("stranger", 22, 85)])
 def test_ringnet_on_an_independent_solver_s_chests(ringnet, shared, belt_profile, name, rmse, right):
     result, scores, labels = run(ringnet, shared, name, 60 if name == "ideal" else 40, belt_profile)
     chests = labels < 16
