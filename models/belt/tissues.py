@@ -21,7 +21,7 @@ FINDINGS = ("right air", "right fluid", "left air", "left fluid")
 ELLIPSES = 16  # the label of the paper's class that is no chest
 FOREIGN = 17  # the label of other bodies whose image must not be trusted
 
-# Relative permittivity − j × conductivity in S/m, at 100 MHz (Sensors 23(18), 7774, Table 1).
+# Relative permittivity − j × conductivity in S/m, at 100 MHz (Sensors 23(18), 7774).
 INSPIRED_LUNG = 31.6 - 0.306j
 EXPIRED_LUNG = 67.1 - 0.559j
 AIR = 1 + 0j

@@ -9,7 +9,7 @@ from models.belt.tissues import BONE, EXPIRED_LUNG, FAT, FLUID, INSPIRED_LUNG, T
 from simulator.belt.chest import Blob, Chest, Layer, Lesion, Lung, Organ, stretch
 from simulator.belt.phantom import random_centre, table_chest
 
-MUSCLE = 66 - 0.71j  # near the values of Gabriel et al. (1996) at 100 MHz
+MUSCLE = 66 - 0.71j  # typical at 100 MHz
 SKIN = 68 - 0.5j
 
 _AREA_STEP = 0.02
