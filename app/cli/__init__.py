@@ -38,7 +38,8 @@ def default(context: typer.Context) -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small; more threads only spin
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for interrupt in signal.SIGINT, signal.SIGTERM:  # a script's background job starts with SIGINT ignored
+        signal.signal(interrupt, signal.default_int_handler)
     try:
         sys.exit(cli(standalone_mode=False))
     except typer.TyperException as error:
