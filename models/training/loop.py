@@ -61,7 +61,6 @@ class Task(nn.Module):
 class Training:
     def __init__(self, design: type[Task], data: DataSet, steps: int, seed: int, checkpoint: Path) -> None:
         torch.manual_seed(seed)
-        torch.set_flush_denormal(True)
         self.task = design(data, np.random.default_rng(seed)).to(DEVICE)
         self.task.optimisers = self.task.make_optimisers()
         self._rates = [(group, group["lr"]) for each in self.task.optimisers for group in each.param_groups]
