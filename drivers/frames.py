@@ -1,10 +1,12 @@
 """What every source delivers: a description of its device, then frames and events in order."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from drivers.wiring import Wiring
 
 type Name = Annotated[str, Field(max_length=80, pattern=r"^[^\x00-\x1f\x7f]*$")]
 
@@ -19,7 +21,7 @@ class Device(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    kind: Literal["belt", "bench"]
+    kind: Literal["belt", "bench", "galvanic"]
     readings: int = Field(ge=1, le=8192)  # in each frame
     name: Name = ""
     serial: Name = ""
@@ -31,6 +33,13 @@ class Device(BaseModel):
     auxiliary: tuple[Auxiliary, ...] = Field((), max_length=32)
     scenario: Name = ""  # the one that a simulated device is playing
     scenarios: tuple[Name, ...] = Field((), max_length=200)
+    wiring: Wiring | None = Field(None, exclude_if=lambda wiring: wiring is None)
+
+    @model_validator(mode="after")
+    def _wired(self) -> Self:
+        if self.kind == "galvanic" and (not self.wiring or len(self.wiring.channels) != self.readings):
+            raise ValueError("a galvanic device must give the wiring of each reading")
+        return self
 
 
 @dataclass(frozen=True, slots=True)

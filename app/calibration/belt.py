@@ -7,9 +7,9 @@ import numpy as np
 from app.calibration.file import Calibration, as_pairs
 from app.calibration.procedure import Check, Outcome, Step, reciprocity_error
 from drivers.frames import Device, Frame
-from models.belt.electrode_model import ACCURATE
 from models.belt.solver import BeltSolver
 from models.belt.tissues import FLUID
+from models.fem.electrode_model import ACCURATE
 from models.profiles.belt import BeltProfile, pair_order
 
 

@@ -12,11 +12,11 @@ from app.instruments.interface import Images, Log, Options, Scale, check_method
 from app.lungs.imager import Observations
 from app.lungs.watcher import LungWatcher
 from drivers.frames import Frame, Source
-from models.belt.electrode_model import trace
 from models.belt.methods import ALGEBRAIC, NETWORKS, BeltMethod
 from models.belt.networks import NOISIEST
 from models.belt.pairs import clipped, usable_pairs
 from models.belt.whitening import MOST_MISSING
+from models.fem.electrode_model import trace
 from models.profiles.belt import BeltProfile, pair_order
 
 _LUNG_CONDUCTIVITY = 0.43  # S/m; aeration is the fall in conductivity, as a share of this

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.linalg import solve
 
-from models.belt.electrode_model import COARSE
 from models.belt.pairs import usable_pairs
 from models.belt.solver import BeltSolver
+from models.fem.electrode_model import COARSE
 from models.profiles.belt import BeltProfile
 
 _START = 20 - 0.15j

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.belt.electrode_model import FAST, NOMINAL, ElectrodeModel, Placement
+from models.fem.electrode_model import FAST, NOMINAL, ElectrodeModel, Placement
 from models.fem.immersed import Medium
 from models.fem.mesh import Resolution
 from models.profiles.belt import EPSILON_0, BeltProfile, pair_order

@@ -8,8 +8,9 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from models.profiles.belt import BeltProfile
 from models.profiles.bench import BenchProfile
+from models.profiles.galvanic import GalvanicProfile
 
-type Profile = Annotated[BeltProfile | BenchProfile, Field(discriminator="kind")]
+type Profile = Annotated[BeltProfile | BenchProfile | GalvanicProfile, Field(discriminator="kind")]
 
 _FOLDER = Path(__file__).parent
 _LARGEST_FILE = 1 << 20

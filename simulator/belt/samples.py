@@ -5,9 +5,9 @@ from functools import cache, partial
 
 import numpy as np
 
-from models.belt.electrode_model import ACCURATE, FAST
 from models.belt.solver import BeltSolver
 from models.belt.tissues import ELLIPSES, FOREIGN
+from models.fem.electrode_model import ACCURATE, FAST
 from models.profiles.belt import BeltProfile, reciprocal_pairs
 from simulator.belt.anatomy import Marble, varied_chest, with_foreign_object
 from simulator.belt.chest import Body, medium

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.belt.electrode_model import NOMINAL, Placement
+from models.fem.electrode_model import NOMINAL, Placement
 from simulator.belt.anatomy import harmonics
 
 

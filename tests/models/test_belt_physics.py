@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from models.belt.electrode_model import COARSE, Placement
 from models.belt.solver import BeltSolver
 from models.belt.tissues import FLUID, findings_of
+from models.fem.electrode_model import COARSE, Placement
 from models.profiles import built_in, load_profile
 from models.profiles.belt import Layout, as_matrix
 from simulator.belt.anatomy import lesion_areas, varied_chest

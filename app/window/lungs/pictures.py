@@ -8,7 +8,7 @@ from app.instruments.interface import Images, Instrument, Result, Scale
 from app.lungs.imager import LungImager
 from app.lungs.watcher import LungWatcher
 from app.window.slice_view import THORAX_MARKS, Rim
-from models.belt.electrode_model import trace
+from models.fem.electrode_model import trace
 from models.profiles.parts import IMAGE_SIZE
 
 ABSOLUTE = "Absolute"

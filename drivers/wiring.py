@@ -1,0 +1,52 @@
+"""Which electrodes each reading of a galvanic device drives and senses."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, model_validator
+
+FEWEST_ELECTRODES, MOST_ELECTRODES = 4, 128
+
+
+class Wiring(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    drives: tuple[tuple[float, ...], ...]  # each is the current into every electrode
+    senses: tuple[tuple[float, ...], ...]  # each is the weight of every electrode's potential
+    channels: tuple[tuple[int, int], ...]  # each reading's drive and sense
+    first_deg: float | None = None  # clockwise from the top; None where the source does not say
+    clockwise: bool | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        widths = {len(row) for row in self.drives + self.senses}
+        if len(widths) != 1 or not FEWEST_ELECTRODES <= widths.pop() <= MOST_ELECTRODES:
+            raise ValueError(f"drives and senses must all have {FEWEST_ELECTRODES} to {MOST_ELECTRODES} electrodes")
+        if not all(0 <= drive < len(self.drives) and 0 <= sense < len(self.senses) for drive, sense in self.channels):
+            raise ValueError("a channel names a drive or sense that there is not")
+        return self
+
+    @classmethod
+    def of(
+        cls, drive: np.ndarray, sense: np.ndarray, first_deg: float | None = None, clockwise: bool | None = None
+    ) -> Self:
+        """From two (readings, electrodes) matrices."""
+        (drives, driven), (senses, sensed) = (np.unique(each, axis=0, return_inverse=True) for each in (drive, sense))
+        channels = np.c_[driven, sensed].tolist()
+        return cls(
+            drives=drives.tolist(), senses=senses.tolist(), channels=channels, first_deg=first_deg, clockwise=clockwise
+        )
+
+    @property
+    def electrodes(self) -> int:
+        return len(self.drives[0])
+
+    def matrices(self) -> tuple[np.ndarray, np.ndarray]:
+        """Drive and sense, each (readings, electrodes)."""
+        driven, sensed = np.array(self.channels).T
+        return np.array(self.drives)[driven], np.array(self.senses)[sensed]
+
+
+def pair_rows(plus: np.ndarray, minus: np.ndarray, electrodes: int) -> np.ndarray:
+    """A row for each pair of electrodes, which count from 0 and wrap round."""
+    return np.eye(electrodes)[plus % electrodes] - np.eye(electrodes)[minus % electrodes]

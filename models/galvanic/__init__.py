@@ -1,0 +1,1 @@
+"""Physics and reconstruction methods of ordinary EIT, whose electrodes touch the skin or the water."""
