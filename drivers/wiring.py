@@ -27,15 +27,19 @@ class Wiring(BaseModel):
         return self
 
     @classmethod
-    def of(
-        cls, drive: np.ndarray, sense: np.ndarray, first_deg: float | None = None, clockwise: bool | None = None
-    ) -> Self:
+    def of(cls, drive: np.ndarray, sense: np.ndarray) -> Self:
         """From two (readings, electrodes) matrices."""
+        if drive.ndim != 2 or drive.shape != sense.shape:
+            raise ValueError(f"drive and sense must both be (readings, electrodes), not {drive.shape} and {sense.shape}")
+        if not FEWEST_ELECTRODES <= drive.shape[1] <= MOST_ELECTRODES:
+            raise ValueError(f"there must be {FEWEST_ELECTRODES} to {MOST_ELECTRODES} electrodes, not {drive.shape[1]}")
+        if not all(each.dtype.kind in "iuf" and np.isfinite(each).all() for each in (drive, sense)):
+            raise ValueError("drive and sense must be finite real numbers")
         (drives, driven), (senses, sensed) = (np.unique(each, axis=0, return_inverse=True) for each in (drive, sense))
-        channels = np.c_[driven, sensed].tolist()
-        return cls(
-            drives=drives.tolist(), senses=senses.tolist(), channels=channels, first_deg=first_deg, clockwise=clockwise
-        )
+        return cls(drives=drives.tolist(), senses=senses.tolist(), channels=np.c_[driven, sensed].tolist())
+
+    def placed(self, first_deg: float, clockwise: bool) -> Self:
+        return self.model_copy(update={"first_deg": float(first_deg), "clockwise": bool(clockwise)})
 
     @property
     def electrodes(self) -> int:

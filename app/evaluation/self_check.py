@@ -11,11 +11,11 @@ from app.evaluation.report import Report, Row, Trial
 from app.evaluation.subjects import load_methods
 from models.belt.methods import NETWORKS
 from models.belt.tissues import AIR, FLUID, findings_of
-from models.noise import add_noise, draw_gains
+from models.noise import add_hardware_flaws, add_noise, draw_gains
 from models.profiles import of_kind
 from models.profiles.belt import BeltProfile, as_matrix, pair_order
-from simulator.belt.anatomy import lesion_areas, varied_chest, with_foreign_object
-from simulator.belt.chest import Body, Chest, Tank, medium
+from simulator.belt.anatomy import lesion_areas, varied_chest, with_foreign_object, without_lungs
+from simulator.belt.chest import Body, Tank, medium
 from simulator.belt.phantom import random_ellipses
 from simulator.belt.samples import solver_for
 from simulator.belt.wear import draw_wear
@@ -61,6 +61,7 @@ def evaluate(trial: Trial) -> Report:
         "varied chests": judged(varied),
         "at 30 dB": judged(varied, 30),
         "at 20 dB": judged(varied, 20),
+        "a real tank's flaws": judged(add_hardware_flaws(varied, driven, sensing, rng)),
         "one electrode dead": judged(dead(5)),
         "two electrodes dead": judged(dead(5, electrodes - 3)),
     }
@@ -70,13 +71,13 @@ def evaluate(trial: Trial) -> Report:
         "Chests, in % of frames", [{"case": name, **finding_scores(result, labels)} for name, result in results.items()]
     )
 
-    lungless = [_without_lungs(chest) for chest in chests[:few]]
+    lungless = [without_lungs(chest) for chest in chests[:few]]
     strange = {
         ("random ellipses", "no"): judged(measure([random_ellipses(rng) for _ in range(count - 3 * few)])),
         ("a tank of uniform fluid, or of air", "no"): judged(
             measure([Tank(FLUID * scale if scale > 0.1 else AIR) for scale in np.linspace(0.05, 1.3, few)])
         ),
-        ("a chest with no lungs", "no"): judged(measure([*lungless])),
+        ("a chest with no lungs", "yes"): judged(measure([*lungless])),
         ("two leads swapped", "no"): judged(rewired(lambda each: np.where(each == 2, 6, np.where(each == 6, 2, each)))),
         ("amplifiers saturated", "no"): judged(
             varied / np.maximum(1, np.abs(varied) / np.quantile(np.abs(varied), 0.85))
@@ -125,11 +126,6 @@ def evaluate(trial: Trial) -> Report:
                 )
     report.table("Small lesions", sweep)
     return report
-
-
-def _without_lungs(chest: Chest) -> Chest:
-    right, left = (replace(lung, lesion=None, expired=chest.fat, inspired=chest.fat) for lung in chest.lungs)
-    return replace(chest, lungs=(right, left))
 
 
 def _reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[Row]:

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from drivers.files.arrays import ArraySource
+from drivers.files.draeger import read_eit
+from drivers.files.goe import read_get
 from drivers.files.hints import Hints, Unstated
+from drivers.files.ktc import read_mat
 from drivers.files.npz import read_npz
 from drivers.files.paa import read_paa
 from drivers.files.snirf import read_snirf
 from drivers.frames import Frame
 from drivers.recording.reader import SQLITE_MAGIC, Recording
 
-READERS = {".paa": read_paa, ".snirf": read_snirf}
+READERS = {".paa": read_paa, ".snirf": read_snirf, ".get": read_get, ".eit": read_eit, ".mat": read_mat}
 
 type FileSource = Recording | ArraySource
 

@@ -7,12 +7,13 @@ import numpy as np
 
 from drivers.frames import Auxiliary, Device, Event, Frame, Item, LinkHealth
 from drivers.wire.belt import DEFAULT_RATE
+from drivers.wiring import Wiring
 
 _SILENCE_S = 1
 
 
 class ArraySource:
-    """`time_s` may be None, for frames with no known rate: a belt's are then spaced as at its usual rate."""
+    """`time_s` may be None, for frames with no known rate: electrical ones are then spaced as a belt's."""
 
     def __init__(
         self,
@@ -21,6 +22,7 @@ class ArraySource:
         time_s: np.ndarray | None,
         auxiliary: Mapping[str, np.ndarray] | None = None,
         calibrated: bool = True,
+        wiring: Wiring | None = None,
     ) -> None:
         if readings.ndim != 2 or not readings.size or readings.dtype.kind not in "iufc":
             raise ValueError(
@@ -31,7 +33,7 @@ class ArraySource:
         self.count, self._readings = len(readings), readings
         self._auxiliary = {name: per_frame(name, values, self.count) for name, values in (auxiliary or {}).items()}
         times = (
-            np.arange(self.count) / (DEFAULT_RATE if kind == "belt" else 1)
+            np.arange(self.count) / (1 if kind == "bench" else DEFAULT_RATE)
             if time_s is None
             else per_frame("time_s", time_s, self.count)
         )
@@ -43,7 +45,7 @@ class ArraySource:
         )
         channels = tuple(Auxiliary(name=name) for name in self._auxiliary)
         self.device = Device.model_validate(
-            {"kind": kind, "readings": readings.shape[1], "auxiliary": channels, "calibrated": calibrated}
+            {"kind": kind, "readings": readings.shape[1], "auxiliary": channels, "calibrated": calibrated, "wiring": wiring}
         )
         self.setup: dict[str, Any] = {"timed": time_s is not None}
         self.health, self.duration_s = LinkHealth(), float(self._times[-1])

@@ -10,8 +10,10 @@ from numpy.lib import format as npy
 
 from drivers.files.arrays import ArraySource
 from drivers.files.hints import Hints
+from drivers.wiring import Wiring
 
 GEOMETRY_KEYS = "frequency_mhz", "diameter_mm", "height_mm", "rotation_deg"
+_WIRING_KEYS = "drive", "sense", "first_electrode_deg", "clockwise"
 LARGEST_COMPRESSED = 4 << 30  # bytes, once unpacked
 
 
@@ -20,7 +22,7 @@ def read_npz(path: Path, hints: Hints) -> ArraySource:
         with np.load(path) as archive:
             if "readings" not in archive:
                 raise ValueError(f"it has no `readings`, only: {', '.join(archive.files[:12]) or 'nothing'}")
-            known = {"readings", "time_s", *GEOMETRY_KEYS}
+            known = {"readings", "time_s", *GEOMETRY_KEYS, *_WIRING_KEYS}
             arrays = {key: _array(path, archive, key) for key in archive if key in known or key.startswith("aux_")}
     except (zipfile.BadZipFile, EOFError, TypeError, NotImplementedError, zlib.error) as error:
         raise ValueError("it is cut short, or no .npz archive") from error
@@ -29,15 +31,29 @@ def read_npz(path: Path, hints: Hints) -> ArraySource:
     if time_s is None and hints.rate:
         time_s = np.arange(len(readings)) / hints.rate
     geometry = {key: arrays[key] for key in GEOMETRY_KEYS if key in arrays}
+    auxiliary = {key.removeprefix("aux_"): values for key, values in arrays.items() if key.startswith("aux_")}
+    if "drive" in arrays or "sense" in arrays:
+        return ArraySource("galvanic", readings, time_s, auxiliary, wiring=_wiring(arrays, readings.shape[-1]))
     if readings.dtype.kind in "iuf":
-        raise ValueError(f"`readings` must be complex, not {readings.dtype}")
+        raise ValueError(f"`readings` must be complex, not {readings.dtype}; galvanic ones need `drive` and `sense`")
     if readings.shape[-1] == 240 and (geometry or hints.diameter):  # else a 16-electrode belt
         if lacking := [key for key in GEOMETRY_KEYS[:2] if key not in geometry]:
             given = hints.require(**{key.split("_")[0]: None for key in lacking})
             geometry |= {key: np.array(value) for key, value in zip(lacking, given, strict=True)}
         return ArraySource("bench", readings, time_s, geometry)
-    auxiliary = {key.removeprefix("aux_"): values for key, values in arrays.items() if key.startswith("aux_")}
     return ArraySource("belt", readings, time_s, auxiliary)
+
+
+def _wiring(arrays: dict[str, np.ndarray], channels: int) -> Wiring:
+    for key in "drive", "sense":
+        if key not in arrays or arrays[key].shape[:1] != (channels,):
+            found = f"its shape is {arrays[key].shape}" if key in arrays else "there is none"
+            raise ValueError(f"`{key}` must have a row for each of a frame's {channels} readings; {found}")
+    first_deg, clockwise = arrays.get("first_electrode_deg", np.array(0)), arrays.get("clockwise", np.array(True))
+    if not all(each.size == 1 and each.dtype.kind in "biuf" and np.isfinite(each) for each in (first_deg, clockwise)):
+        raise ValueError("`first_electrode_deg` must be one number, and `clockwise` one boolean")
+    wiring = Wiring.of(arrays["drive"], arrays["sense"])
+    return wiring.placed(first_deg.item(), clockwise.item())
 
 
 def _array(path: Path, archive: np.lib.npyio.NpzFile, key: str) -> np.ndarray:

@@ -13,6 +13,7 @@ type Pairs = Annotated[tuple[tuple[int, int], ...], Field(min_length=1, max_leng
 class Contacts(Electrodes):
     count: int = Field(ge=4, le=128)
     contact_mm: float = Field(2, ge=0.01, le=1000)  # the depth of body that resists as much as a contact
+    noisy: tuple[int, ...] = ()  # electrodes that a network should lean on less, counted from 1
 
 
 class Pattern(Section):
@@ -41,13 +42,12 @@ class GalvanicProfile(Section):
     def reading_count(self) -> int | None:
         return len(self.pattern.drive) * len(self.pattern.sense) if self.pattern else None
 
-    def matrices(self) -> tuple[np.ndarray, np.ndarray]:
-        """The pattern's drive and sense, each (readings, electrodes)."""
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The pattern as (drives, electrodes) and (senses, electrodes)."""
         if not self.pattern:
             raise ValueError(f"profile {self.name} has no [pattern], which a network needs")
         each = np.eye(self.electrodes.count)
-        drive, sense = ([1, -1] @ each[np.array(pairs) - 1] for pairs in (self.pattern.drive, self.pattern.sense))
-        return np.repeat(drive, len(sense), axis=0), np.tile(sense, (len(drive), 1))
+        return [1, -1] @ each[np.array(self.pattern.drive) - 1], [1, -1] @ each[np.array(self.pattern.sense) - 1]
 
     def differences(self, other: object) -> list[str]:
         sections = ("outline", "electrodes", "pattern")

@@ -5,6 +5,7 @@ from models.training.loop import Task
 from models.training.paper_belt import Cgan, Classifier, Fcnn, NoisyCgan, NoisyFcnn
 from models.training.paper_bench import BenchFcnn, PaperNet
 from models.training.ringnet import IdealRingnet, Ringnet
+from models.training.tank_net import TankNet
 
 DESIGNS: dict[str, dict[str, type[Task]]] = {
     "belt": {
@@ -17,4 +18,5 @@ DESIGNS: dict[str, dict[str, type[Task]]] = {
         "classifier": Classifier,
     },
     "bench": {"facing-net": FacingNet, "paper-net": PaperNet, "fcnn": BenchFcnn},
+    "galvanic": {"tank-net": TankNet},
 }

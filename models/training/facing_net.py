@@ -14,7 +14,7 @@ from models.profiles import of_kind
 from models.profiles.bench import BenchProfile
 from models.shards import DataSet
 from models.training.layers import disc_modes, gated_trunk, trunk_optimisers
-from models.training.loop import Task, mixed_precision, tensor
+from models.training.loop import Batch, Task, mixed_precision
 
 _WIDTH, _DEPTH, _MODES, _GRID = 320, 5, 128, 24
 _ANYWHERE, _WITHIN, _AROUND = 112, 20, 12  # points for each phantom, in each inclusion, and just outside it
@@ -25,7 +25,7 @@ class FacingNet(Task):
     """Its input is the features, then the 2 × 2 matrix that takes pixels into the turned scan's frame."""
 
     outputs = ("contrast", "background")
-    batch, default_steps = 1024, 3000
+    batch, default_steps = 1024, 12_000
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
@@ -64,26 +64,30 @@ class FacingNet(Task):
         ].chunk(2, dim=1)
         return torch.sigmoid(2 * masks - 4) * (1 + 0.15 * heights).clamp(-1.5, 2.3)
 
-    def loss(self, records: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
+    def prepare(self, records: np.ndarray, rng: np.random.Generator) -> Batch:
         features, turn, sense = self._present(records, rng)
         points, truth, owner = _probe(records, rng)
         points = points * np.exp(-1j * turn[:, None])
+        return {
+            "features": features,
+            "points": np.stack([points.real, sense[:, None] * points.imag], axis=-1, dtype=np.float32),
+            "truth": truth,
+            "outside": owner < 0,
+            "background": records["background"],
+            "inclusions": records["inclusions"],
+        }
+
+    def loss(self, **batch: torch.Tensor) -> torch.Tensor:
         with mixed_precision():
-            state = self.trunk(tensor(features))
+            state = self.trunk(batch["features"])
             fields = self._fields(state)
-        contrast = self._log_contrast(
-            fields.float(), tensor(np.stack([points.real, sense[:, None] * points.imag], axis=-1, dtype=np.float32))
-        )
-        offset = self._log_background(state.float()) - tensor(np.log(records["background"]))
-        true_contrast, outside = tensor(truth), tensor(owner < 0)
-        error = (contrast - true_contrast.log()).abs()
+        contrast = self._log_contrast(fields.float(), batch["points"])
+        offset = self._log_background(state.float()) - batch["background"].log()
+        error = (contrast - batch["truth"].log()).abs()
         painted = error[..., :_ANYWHERE].mean() + 0.05 * error[..., _ANYWHERE:].mean()
         image = (contrast + offset[..., None]).exp()
-        return (
-            3.5 * painted
-            + 1.5 * offset.abs().mean()
-            - _smooth_score(image, true_contrast, outside, tensor(records["inclusions"]))
-        )
+        score = _smooth_score(image, batch["truth"], batch["outside"], batch["inclusions"])
+        return 3.5 * painted + 1.5 * offset.abs().mean() - score
 
     def _present(self, records: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The scans with noise, imperfect fibres and missing channels, each turned and perhaps mirrored."""

@@ -7,18 +7,20 @@ from torch import nn
 
 
 class GatedBlock(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
+        self.dropout = nn.Dropout(dropout)
         self.gate, self.value, self.out = (nn.Linear(width, width) for _ in range(3))
 
     def forward(self, state: torch.Tensor) -> torch.Tensor:
         normal = self.norm(state)
-        return state + self.out(nn.functional.silu(self.gate(normal)) * self.value(normal))
+        return state + self.out(self.dropout(nn.functional.silu(self.gate(normal)) * self.value(normal)))
 
 
-def gated_trunk(inputs: int, width: int, depth: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, width), *(GatedBlock(width) for _ in range(depth)), nn.LayerNorm(width))
+def gated_trunk(inputs: int, width: int, depth: int, dropout: float = 0) -> nn.Sequential:
+    blocks = (GatedBlock(width, dropout) for _ in range(depth))
+    return nn.Sequential(nn.Linear(inputs, width), *blocks, nn.LayerNorm(width))
 
 
 def disc_modes(points: np.ndarray, count: int) -> torch.Tensor:

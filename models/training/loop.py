@@ -1,19 +1,26 @@
 """The training loop that every network shares: seeded, resumable, and on a GPU where there is one."""
 
+import os
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import nn
+from torch.utils.data import DataLoader
 
 from models.shards import DataSet, whole_or_nothing
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _HALF = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 _CHECKPOINT_S = 30
+# A GPU learns faster than one core prepares its batches. Only a forked process gets the task without a copy.
+_WORKERS = max(0, (os.cpu_count() or 0) - 2) if DEVICE.type == "cuda" and sys.platform == "linux" else 0
+
+type Batch = dict[str, np.ndarray]
 
 
 def tensor(array: np.ndarray) -> torch.Tensor:
@@ -33,6 +40,7 @@ class Task(nn.Module):
     weight_bits: ClassVar[int] = 16
     steady_rate: ClassVar[bool] = False
     input_size: int
+    loss: Callable[..., torch.Tensor]
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__()
@@ -42,11 +50,12 @@ class Task(nn.Module):
     def make_optimisers(self) -> list[torch.optim.Optimizer]:
         return [torch.optim.AdamW(self.parameters(), 1e-3, fused=True)]
 
-    def loss(self, records: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
+    def prepare(self, records: np.ndarray, rng: np.random.Generator) -> Batch:
+        """The arguments of `loss`. This may run in another process, so it keeps to NumPy."""
         raise NotImplementedError
 
-    def learn(self, records: np.ndarray, rng: np.random.Generator) -> float:
-        loss = self.loss(records, rng)
+    def learn(self, **batch: torch.Tensor) -> float:
+        loss = self.loss(**batch)
         self.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self.parameters(), 1, foreach=True)
@@ -73,24 +82,35 @@ class Training:
 
     def run(self) -> Iterator[float]:
         """Train to the end, yielding each step's loss."""
-        saved = time.monotonic()
-        while self.step < self.steps:
-            started = time.monotonic()
-            rng = np.random.default_rng([self.seed, self.step])
-            torch.manual_seed(int(rng.integers(2**62)))
+        saved = started = time.monotonic()
+        batches = DataLoader(
+            range(self.step, self.steps),
+            batch_size=None,
+            collate_fn=self._batch,
+            num_workers=_WORKERS,
+            multiprocessing_context="fork" if _WORKERS else None,
+            pin_memory=bool(_WORKERS),
+        )
+        for batch in batches:
+            torch.manual_seed(self.seed * 2**32 + self.step)
             done = self.step / self.steps
             for group, peak in self._rates:  # warm up, hold, then fall to nothing
                 group["lr"] = peak * (self.task.steady_rate or min((done + 1e-3) / 0.02, 1, (1 - done) / 0.7))
-            records = self.data[rng.integers(self._held_out, len(self.data), self.task.batch)]
-            loss = self.task.learn(records, rng)
+            loss = self.task.learn(**{name: each.to(DEVICE, non_blocking=True) for name, each in batch.items()})
             self.step += 1
             self.seconds += time.monotonic() - started
+            started = time.monotonic()
             if started - saved > min(_CHECKPOINT_S, 1 + self.seconds / 5) or self.step == self.steps:
                 self.save()
                 saved = started
             yield loss
         with torch.no_grad():
             self.task.eval().finish(self.data[np.arange(self._held_out)], np.random.default_rng(self.seed))
+
+    def _batch(self, step: int) -> dict[str, torch.Tensor]:
+        rng = np.random.default_rng([self.seed, step])
+        batch = self.task.prepare(self.data[rng.integers(self._held_out, len(self.data), self.task.batch)], rng)
+        return {name: torch.as_tensor(np.ascontiguousarray(array)) for name, array in batch.items()}
 
     def record(self) -> dict[str, object]:
         return {
@@ -101,7 +121,7 @@ class Training:
             "steps": self.step,
             "batch": self.task.batch,
             "minutes": round(self.seconds / 60, 1),
-            "device": f"{DEVICE.type}, {torch.get_num_threads()} threads",
+            "device": torch.cuda.get_device_name() if DEVICE.type == "cuda" else f"{torch.get_num_threads()} CPU threads",
             "parameters": sum(parameter.numel() for parameter in self.task.parameters()),
         }
 

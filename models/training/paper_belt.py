@@ -12,7 +12,7 @@ from models.profiles import of_kind
 from models.profiles.belt import BeltProfile, both_ways
 from models.profiles.parts import IMAGE_SIZE
 from models.shards import DataSet
-from models.training.loop import Task, mixed_precision, tensor
+from models.training.loop import Batch, Task, mixed_precision
 
 
 def _block(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Sequential:
@@ -50,9 +50,9 @@ class PaperTask(Task):
         image = nn.functional.pad(pixels, (1, 0)).index_select(1, self.place)
         return image.unflatten(1, (1, IMAGE_SIZE, IMAGE_SIZE))
 
-    def example(self, records: np.ndarray, rng: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
+    def prepare(self, records: np.ndarray, rng: np.random.Generator) -> Batch:
         readings = add_noise(both_ways(records["readings"], self.electrodes), self.snr_db, rng)
-        return tensor(readings.imag), tensor(records["conductivity"]).float()
+        return {"readings": readings.imag, "truth": records["conductivity"].astype(np.float32)}
 
 
 class Fcnn(PaperTask):
@@ -72,8 +72,7 @@ class Fcnn(PaperTask):
     def forward(self, readings: torch.Tensor) -> torch.Tensor:
         return self.layers((readings - self.middle) / self.span)
 
-    def loss(self, records: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
-        readings, truth = self.example(records, rng)
+    def loss(self, readings: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
         with mixed_precision():
             return nn.functional.mse_loss(self(readings), truth)
 
@@ -125,8 +124,8 @@ class Cgan(PaperTask):
     def forward(self, readings: torch.Tensor) -> torch.Tensor:
         return self.generator((readings - self.middle) / self.span).flatten(1).index_select(1, self.inside)
 
-    def learn(self, records: np.ndarray, rng: np.random.Generator) -> float:
-        readings, truth = self.example(records, rng)
+    def learn(self, **batch: torch.Tensor) -> float:
+        readings, truth = batch["readings"], batch["truth"]
         table = ((readings - self.middle) / self.span).unflatten(1, (1, self.electrodes, -1))
         condition = nn.functional.interpolate(table, IMAGE_SIZE)
 
@@ -173,7 +172,10 @@ class Classifier(PaperTask):
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         return self.layers(self.as_image(pixels)).softmax(dim=1)
 
-    def loss(self, records: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
+    def prepare(self, records: np.ndarray, rng: np.random.Generator) -> Batch:
+        return {"image": records["conductivity"].astype(np.float32), "label": records["label"]}
+
+    def loss(self, image: torch.Tensor, label: torch.Tensor) -> torch.Tensor:
         with mixed_precision():
-            logits = self.layers(self.as_image(tensor(records["conductivity"]).float()))
-        return nn.functional.cross_entropy(logits.float(), tensor(records["label"]).long())
+            logits = self.layers(self.as_image(image))
+        return nn.functional.cross_entropy(logits.float(), label.long())

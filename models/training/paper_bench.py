@@ -12,7 +12,7 @@ from models.bench.scan import PIXELS, add_noise, strength
 from models.profiles import of_kind
 from models.profiles.bench import BenchProfile
 from models.shards import DataSet
-from models.training.loop import Task, mixed_precision, tensor
+from models.training.loop import Batch, Task, mixed_precision
 
 _PIXEL_COUNT = PIXELS.size
 
@@ -113,15 +113,19 @@ class PaperTask(Task):
     def make_optimisers(self) -> list[torch.optim.Optimizer]:
         return [torch.optim.Adam(self.parameters(), 2e-4, (0.5, 0.999), fused=True)]
 
-    def loss(self, records: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
+    def prepare(self, records: np.ndarray, rng: np.random.Generator) -> Batch:
         readings = add_noise(records["readings"], rng, floor=self._floor)
         images = np.array([Phantom.from_record(record).images() for record in records]).reshape(len(records), 2, -1)
-        truth = tensor(np.nan_to_num(images / records["background"][..., None])).float()
+        return {
+            "features": paper_features(readings, strength(readings, self._floor), records["ring"]),
+            "truth": np.nan_to_num(images / records["background"][..., None]).astype(np.float32),
+            "true_background": records["background"],
+        }
+
+    def loss(self, features: torch.Tensor, truth: torch.Tensor, true_background: torch.Tensor) -> torch.Tensor:
         with mixed_precision():
-            contrast, background = self(
-                tensor(paper_features(readings, strength(readings, self._floor), records["ring"]))
-            )
-        level_error = (background - tensor(records["background"])) / self.units
+            contrast, background = self(features)
+        level_error = (background - true_background) / self.units
         return (contrast - truth).square().mean(dim=(0, 2)).sum() + level_error.square().mean(dim=0).sum()
 
 

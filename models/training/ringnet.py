@@ -13,12 +13,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from models.belt.pairs import OFF_CONTACT, contact, missing_pairs, pair_index
 from models.belt.tissues import AIR, BONE, ELLIPSES, EXPIRED_LUNG, FAT, FLUID, FOREIGN, HEART, Tissue, findings_of
 from models.belt.whitening import Whitener
-from models.noise import add_noise, draw_gains
+from models.noise import add_hardware_flaws, add_noise, draw_gains
 from models.profiles import of_kind
 from models.profiles.belt import BeltProfile
 from models.shards import DataSet
 from models.training.layers import disc_modes, gated_trunk, trunk_optimisers
-from models.training.loop import Task, mixed_precision, tensor
+from models.training.loop import Batch, Task, mixed_precision, tensor
 
 _WIDTH, _DEPTH, _MODES = 384, 6, 224
 _PIXELS_PER_STEP = 256
@@ -27,10 +27,10 @@ _TYPICAL = np.array([FAT, 66 - 0.7j, BONE, HEART, 0.75 * EXPIRED_LUNG, 0.75 * EX
 
 
 class Ringnet(Task):
-    """For the bedside: trained with gain errors, dead electrodes and belts far from their place."""
+    """For the bedside: trained with gain errors, crosstalk, dead electrodes and belts far from their place."""
 
     outputs = ("conductivity", "permittivity", "findings", "chest", "areas", "lung")
-    batch, default_steps = 1024, 8000
+    batch, default_steps, dropout = 1024, 20_000, 0.1
     noise_quantiles: tuple[tuple[float, ...], tuple[float, ...]] = ((0, 0.17, 1), (8, 30, 62))  # of the SNR in dB
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
@@ -55,7 +55,7 @@ class Ringnet(Task):
         self.units = nn.Buffer(_UNITS)
         self.typical = nn.Buffer(torch.tensor(np.array([-_TYPICAL.imag, _TYPICAL.real])).float() / _UNITS)
         self.temperature = nn.Buffer(torch.ones(()))
-        self.trunk = gated_trunk(self.input_size + 1, _WIDTH, _DEPTH)
+        self.trunk = gated_trunk(self.input_size + 1, _WIDTH, _DEPTH, self.dropout)
         self.shapes = nn.Linear(_WIDTH, (len(Tissue) + 2) * _MODES)
         self.values = nn.Linear(_WIDTH, 2 * len(Tissue))
         self.verdicts = nn.Linear(_WIDTH, 5)  # the four findings, and whether this is a chest
@@ -81,28 +81,36 @@ class Ringnet(Task):
         values = self.typical + 0.1 * self.values(state).unflatten(1, (2, -1))
         return values @ tissues.softmax(dim=1) + 0.01 * shading, tissues
 
-    def loss(self, records: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
+    def prepare(self, records: np.ndarray, rng: np.random.Generator) -> Batch:
         mirrored = rng.random(len(records)) < self._mirrored_share
         features, label = self._present(records, mirrored, rng)
-        pixels = np.sort(rng.choice(self.modes.shape[1], _PIXELS_PER_STEP, replace=False))
-        with mixed_precision():
-            state = self.trunk(features)
-            fields = self.shapes(state).unflatten(1, (-1, _MODES)) @ self.modes[:, pixels]
-        state = state.float()
-        images, tissues = self._draw(fields, state)
-        *maps, true_tissue = (
+        pixels = np.sort(rng.choice(len(self._opposite), _PIXELS_PER_STEP, replace=False))
+        *maps, tissue = (
             np.where(mirrored[:, None], records[name][:, self._opposite[pixels]], records[name][:, pixels])
             for name in ("conductivity", "permittivity", "tissue")
         )
-        truth = np.stack(maps, axis=1)
-        true_tissue = true_tissue ^ (mirrored[:, None] & (true_tissue >> 1 == Tissue.LEFT_LUNG >> 1))
-        error = ((images - tensor(truth).float() / self.units).square().mean(dim=2) + 1e-5).sqrt()
-        tissue_loss = nn.functional.cross_entropy(tissues, tensor(true_tissue).long(), reduction="none").mean(dim=1)
+        return {
+            "features": features,
+            "pixels": pixels,
+            "images": np.stack(maps, axis=1),
+            "tissue": tissue ^ (mirrored[:, None] & (tissue >> 1 == Tissue.LEFT_LUNG >> 1)),
+            "label": label,
+            "findings": findings_of(label),
+        }
+
+    def loss(self, **batch: torch.Tensor) -> torch.Tensor:
+        with mixed_precision():
+            state = self.trunk(batch["features"])
+            fields = self.shapes(state).unflatten(1, (-1, _MODES)) @ self.modes[:, batch["pixels"]]
+        state = state.float()
+        images, tissues = self._draw(fields, state)
+        error = ((images - batch["images"].float() / self.units).square().mean(dim=2) + 1e-5).sqrt()
+        tissue_loss = nn.functional.cross_entropy(tissues, batch["tissue"].long(), reduction="none").mean(dim=1)
         verdicts = self.verdicts(state)
-        chest = tensor(label < ELLIPSES).float()
-        finding_loss = binary_loss(verdicts[:, :4], tensor(findings_of(label)).float(), reduction="none").sum(dim=1)
+        chest = (batch["label"] < ELLIPSES).float()
+        finding_loss = binary_loss(verdicts[:, :4], batch["findings"].float(), reduction="none").sum(dim=1)
         return (
-            tensor(label != FOREIGN) * (10 * error[:, 0] + 3 * error[:, 1])
+            (batch["label"] != FOREIGN) * (10 * error[:, 0] + 3 * error[:, 1])
             + chest * (tissue_loss + 0.25 * finding_loss)
             + 0.3 * binary_loss(verdicts[:, 4], chest, reduction="none")
         ).mean()
@@ -111,13 +119,13 @@ class Ringnet(Task):
         """Calibrate the probabilities with one temperature."""
         features, label = self._present(held_out, np.zeros(len(held_out), bool), rng)
         chests = label < ELLIPSES
-        logits = self.verdicts(self.trunk(features))[chests, :4]
+        logits = self.verdicts(self.trunk(tensor(features)))[chests, :4]
         truth = tensor(findings_of(label[chests])).float()
         self.temperature.fill_(min(np.geomspace(0.7, 4, 30), key=lambda each: binary_loss(logits / each, truth).item()))
 
     def _present(
         self, records: np.ndarray, mirrored: np.ndarray, rng: np.random.Generator
-    ) -> tuple[torch.Tensor, np.ndarray]:
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The records as a device would deliver them, and their labels.
 
         Mirror images double the data. The network is told of them, so it still learns where the heart lies.
@@ -129,7 +137,7 @@ class Ringnet(Task):
         snr_db = np.interp(rng.random(len(pairs)), *self.noise_quantiles)
         pairs = add_noise(self._amplify(pairs, rng), snr_db[:, None] + 3, rng)  # two readings make a pair
         missing = missing_pairs(pairs, contact(pairs, self.electrodes) < OFF_CONTACT)
-        return tensor(np.c_[self.whitener(pairs, missing, self.electrodes)[0], 4 * mirrored.astype(np.float32)]), label
+        return np.c_[self.whitener(pairs, missing, self.electrodes)[0], 4 * mirrored.astype(np.float32)], label
 
     def _renumber(self, pairs: np.ndarray, electrodes: np.ndarray) -> np.ndarray:
         first, second = electrodes[np.array(np.triu_indices(self.electrodes, 1))] % self.electrodes
@@ -139,7 +147,10 @@ class Ringnet(Task):
         spread = rng.choice([0.0, 0.7, 0.7, 0.7, 0.7, 1.5], (len(pairs), 1))  # 0.7 is drive and sense averaged
         gains = draw_gains((len(pairs), self.electrodes), rng, spread) * draw_gains((len(pairs), 1), rng, spread / 2)
         first, second = np.triu_indices(self.electrodes, 1)
-        return pairs * gains.take(first, axis=1) * gains.take(second, axis=1)
+        pairs = pairs * gains.take(first, axis=1) * gains.take(second, axis=1)
+        real = rng.random(len(pairs)) < 0.35
+        pairs[real] = add_hardware_flaws(pairs[real], first, second, rng, rng.uniform(0.2, 1.4, (real.sum(), 1)))
+        return pairs
 
     def _mishandle(self, pairs: np.ndarray, label: np.ndarray, rng: np.random.Generator) -> None:
         count = self.electrodes
@@ -156,7 +167,7 @@ class Ringnet(Task):
 class IdealRingnet(Ringnet):
     """For the paper's task: noise is the only flaw."""
 
-    default_steps = 7000
+    default_steps, dropout, weight_bits = 7000, 0.0, 8
     noise_quantiles = (0, 0.2, 0.45, 1), (8, 15, 35, 66)
 
     def _amplify(self, pairs: np.ndarray, rng: np.random.Generator) -> np.ndarray:

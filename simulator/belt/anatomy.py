@@ -56,10 +56,11 @@ def _healthy_chest(rng: np.random.Generator, variety: float) -> Chest:
         return Blob(centre, axes, shape.tilt, harmonics(rng, variety * rng.uniform(0, 0.06)))
 
     table = table_chest(0, rng.uniform, even=rng.random() < 0.4, spread=1 + 0.9 * variety)
-    wall, cavity = _wall(rng, variety, vary(MUSCLE, 0.17), vary(BONE, 0.25))
+    muscle = vary(MUSCLE, 0.17)
+    wall, cavity = _wall(rng, variety, muscle, vary(BONE, 0.25))
     size = complex(*(min(1, cavity / 0.89) * (1 + variety * rng.uniform(-0.08, 0.1, 2))))
     expired, inspired = vary(EXPIRED_LUNG, 0.1), vary(INSPIRED_LUNG, 0.1)
-    gravity = 1j * variety * rng.uniform(0, 0.006) * (rng.random() < 0.6)
+    gravity = 1j * variety * rng.uniform(0, 0.008) * (rng.random() < 0.6)
     right, left = (
         replace(
             lung,
@@ -76,6 +77,9 @@ def _healthy_chest(rng: np.random.Generator, variety: float) -> Chest:
     if rng.random() < 0.4 * variety:  # a sternum
         sternum = Blob(1j * (122 * cavity - rng.uniform(2, 8)), complex(rng.uniform(10, 22), rng.uniform(4, 9)))
         organs.append(Organ(sternum, Tissue.BONE, vary(BONE)))
+    if rng.random() < 0.3 * variety:  # the muscles on each side of the spine, which conduct half as well as fluid
+        centre, axes = complex(rng.uniform(30, 50), -122 * cavity + rng.uniform(0, 14)), rng.uniform([14, 8], [32, 20])
+        organs += [Organ(Blob(each, complex(*axes)), Tissue.MUSCLE, muscle) for each in (centre, -centre.conjugate())]
     unevenness = harmonics(rng, variety * rng.uniform(0, 0.18), 4)
     return Chest((right, left), tuple(organs), cavity, wall, unevenness, vary(FAT, 0.18), vary(FLUID, 0.1))
 
@@ -146,6 +150,12 @@ class Marble:
         value = self._values[np.searchsorted(self._levels, self._field(disc))]
         value[np.abs(disc) > self._rim] = FAT
         return np.zeros(len(disc), np.uint8), value
+
+
+def without_lungs(chest: Chest) -> Chest:
+    """As a belt sees it that has slid down to the belly."""
+    right, left = (replace(lung, lesion=None, expired=chest.fat, inspired=chest.fat) for lung in chest.lungs)
+    return replace(chest, lungs=(right, left))
 
 
 def with_foreign_object(chest: Chest, rng: np.random.Generator) -> Chest:

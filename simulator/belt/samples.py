@@ -9,7 +9,7 @@ from models.belt.solver import BeltSolver
 from models.belt.tissues import ELLIPSES, FOREIGN
 from models.fem.electrode_model import ACCURATE, FAST
 from models.profiles.belt import BeltProfile, reciprocal_pairs
-from simulator.belt.anatomy import Marble, varied_chest, with_foreign_object
+from simulator.belt.anatomy import Marble, varied_chest, with_foreign_object, without_lungs
 from simulator.belt.chest import Body, medium
 from simulator.belt.phantom import random_ellipses, table_chest
 from simulator.belt.wear import Wear, draw_wear
@@ -32,6 +32,8 @@ def bedside(rng: np.random.Generator, electrodes: int) -> Case:
     chest = varied_chest(label, rng, variety)
     wear = draw_wear(rng, electrodes, variety * (rng.random() < 0.6))
     share = rng.random()
+    if share < 0.007:
+        return FOREIGN, without_lungs(chest), wear
     if share < 0.05:
         return FOREIGN, Marble(rng) if share < 0.035 else with_foreign_object(chest, rng), wear
     if share < 0.1:

@@ -1,0 +1,89 @@
+"""The frame that changes are measured from, and whether readings fit the pattern that was stated for them."""
+
+import numpy as np
+
+from models.belt.pairs import OFF_CONTACT
+from models.galvanic.channels import Channels
+from models.galvanic.sensitivity import WEAK
+
+# Real chests and tanks reach at least 0.70, 0.88 and at most 0.03; the same readings in another order seldom do.
+_LEAST_LIKENESS, _LEAST_AGREEMENT, _MOST_NONRECIPROCITY = 0.6, 0.7, 0.15
+_LEAST_PRESENT = 0.15
+_FAULTY = 4  # a channel that changes by this factor shows its contact, not the body
+_IMPLAUSIBLE = 12  # likewise, against a uniform body
+
+
+class Misfit(ValueError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"the readings do not fit the stated drive and sense pattern: {cause}. Check the order of the "
+            "measurements (do they start from the first electrode, or from the driven one?) and the electrodes skipped"
+        )
+
+
+class Reference:
+    def __init__(self, channels: Channels, uniform: np.ndarray, voltages: np.ndarray) -> None:
+        """Raises `Misfit` unless the channels' `voltages` are roughly those of the `uniform` body, in any unit."""
+        present = np.isfinite(voltages) & (voltages != 0)
+        if present.sum() < max(2, _LEAST_PRESENT * len(present)):
+            raise ValueError("too many readings are missing or zero")
+        self._electrodes = channels.electrodes
+        phase = np.exp(-0.5j * np.angle(np.sum((voltages[present] / np.abs(voltages[present])) ** 2)))
+        size = np.median(np.abs(voltages[present])) / np.median(np.abs(uniform[present]))
+        values = (voltages * phase).real / size
+        signed = values[present].min() < 0 < values[present].max()
+        expected = uniform if signed else np.abs(uniform)
+        polarity = np.copysign(1, np.sign(values[present]) @ np.arcsinh(expected[present]))
+        self._factor = np.complex64(phase * polarity / size)
+        self._expected = expected
+        # A magnitude near zero could have either sign.
+        self._signs = np.ones_like(uniform) if signed else np.where(np.abs(uniform) > WEAK / 3, np.sign(uniform), np.nan)
+        self._values = np.full_like(uniform, np.nan)
+        self._admit(self._scaled(voltages))
+        sound = np.isfinite(self._values)
+        if sound.sum() < 0.5 * present.sum():
+            raise Misfit("most are far from a uniform body's")
+        lifted = self._electrodes @ (self._shares(sound[None], present)[0] < OFF_CONTACT) > 0
+        _check_fit(np.where(present & ~lifted, polarity * values, np.nan), expected, channels)
+
+    def change(self, voltages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each channel's relative change, NaN where it cannot be used; and each electrode's share of sound channels."""
+        values = self._scaled(voltages)
+        for frame in values if self._incomplete else ():
+            self._admit(frame)
+        change = (values - self._values) / self._strengths
+        growth = change * np.sign(self._values)
+        contact = self._shares((growth > 1 / _FAULTY - 1) & (growth < _FAULTY - 1), np.abs(self._expected) > 2 * WEAK)
+        if (off := contact < OFF_CONTACT).any():
+            change[np.float32(off) @ self._electrodes.T > 0] = np.nan
+        return change * self._signs, contact
+
+    def _scaled(self, voltages: np.ndarray) -> np.ndarray:
+        return np.where(voltages == 0, np.nan, (voltages * self._factor).real).astype(np.float32).clip(-1e6, 1e6)
+
+    def _admit(self, values: np.ndarray) -> None:
+        """A channel that the reference lacks joins it as soon as it and its electrodes look sound."""
+        ratio = np.abs(values) / np.hypot(self._expected, WEAK)
+        plausible = (ratio < _IMPLAUSIBLE) & (ratio * _IMPLAUSIBLE > (np.abs(self._expected) > WEAK))
+        off = self._shares(plausible[None], np.abs(self._expected) > WEAK)[0] < OFF_CONTACT
+        joining = np.isnan(self._values) & plausible & (self._electrodes @ off == 0)
+        self._values = np.where(joining, values, self._values)
+        self._strengths = np.hypot(self._values, WEAK)
+        self._incomplete = np.isnan(self._values).any()
+
+    def _shares(self, sound: np.ndarray, counted: np.ndarray) -> np.ndarray:
+        shares = (np.float32(sound & counted) @ self._electrodes + 1e-3) / (counted @ self._electrodes + 1e-3)
+        return shares / np.maximum(0.25, shares.max(axis=1, keepdims=True))
+
+
+def _check_fit(values: np.ndarray, expected: np.ndarray, channels: Channels) -> None:
+    known = np.isfinite(values)
+    measured, uniform = (np.arcsinh(each[known] / WEAK) for each in (values, expected))
+    if not measured @ uniform > _LEAST_AGREEMENT * np.linalg.norm(measured) * np.linalg.norm(uniform):
+        raise Misfit("their signs are not a body's")
+    if np.abs(uniform).std() > 0.2 and not np.corrcoef(np.abs([measured, uniform]))[0, 1] > _LEAST_LIKENESS:
+        raise Misfit("the strong and the weak ones are not where a body puts them")
+    there, back = (np.abs(values[each] / expected[each]) for each in channels.reciprocals())
+    errors = (2 * np.abs(there - back) / (there + back))[np.isfinite(there + back)]
+    if len(errors) >= 8 and np.median(errors) > _MOST_NONRECIPROCITY:
+        raise Misfit(f"those that should be each other's reciprocals differ by {np.median(errors):.0%}")

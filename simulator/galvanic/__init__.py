@@ -1,0 +1,1 @@
+"""Water tanks, and the chest as a galvanic device sees it."""
