@@ -1,6 +1,7 @@
 """What a serial protocol must provide. `SerialSource` does the rest: the port, the watchdog and the clock."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from drivers.frames import Device
@@ -24,6 +25,7 @@ class Request:
     frequency_mhz: float = DEFAULT_MHZ
     running: bool = True
     continuous: bool = True  # false for a single scan
+    settings: Mapping[str, str] = field(default_factory=dict)  # of another maker's device
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,11 @@ class Dialect(Protocol):
     def period_s(self) -> float:
         """The longest that a working device stays quiet."""
 
+    def forget(self) -> None:
+        """The port has been opened anew."""
+
     def greet(self) -> bytes:
-        """Start afresh, and ask the device who it is."""
+        """Ask the device who it is."""
 
     def receive(self, data: bytes) -> list[Heard]:
         """May raise `DeviceError`."""

@@ -7,18 +7,15 @@ from dataclasses import replace
 from queue import SimpleQueue
 from typing import Any
 
-import serial
-
-from drivers.dialect import Corrupt, DeviceError, Dialect, Request, Send, Status
+from drivers.dialect import Corrupt, DeviceError, Dialect, Heard, Request, Send, Status
 from drivers.frames import Device, Event, Item, LinkHealth
-from drivers.ports import open_port
+from drivers.link import Link
 from drivers.timeline import Measurement, Timeline
 from drivers.wire.dialect import WireDialect
 
 SILENCE_S = 0.7
-_RETRY_S = 0.5
+_GREETING_S = 0.5
 _POLL_S = 0.002
-_LARGEST_READ = 1 << 18
 
 
 class SerialSource:
@@ -34,15 +31,14 @@ class SerialSource:
         """Raises `DeviceError` unless a device describes itself within `patience_s`."""
         self.url, self.request = url, request
         self.health, self.status = LinkHealth(), Status("")
-        self.last_damage = ""
         self.setup: dict[str, Any] = {}
         self._dialect = dialect(request)
         self._timeline = Timeline(self.health)
         self._requests: SimpleQueue[Request] = SimpleQueue()
-        self._port: serial.SerialBase | None = None if "://" in url else open_port(url, request.baud)
+        self._link = Link(url, request.baud)
         self._accepted = self._silent = self._replugged = False
-        self._heard, self._retry_at = time.monotonic(), 0.0
-        self._early: list[Item] = []
+        self._heard = self._greet_at = 0.0
+        self._items: list[Item] = []
         self._await_description(patience_s)
 
     def ask(self, **changes: Any) -> None:
@@ -51,11 +47,12 @@ class SerialSource:
         self._requests.put(self.request)
 
     def read(self) -> list[Item]:
-        items, self._early = self._early, []
+        self._heard = self._heard or time.monotonic()  # a silence counts from when someone began to listen
         try:
-            items += self._exchange()
+            self._exchange()
         except DeviceError as error:
             self.health.problem = str(error)
+        items, self._items = self._items, []
         if not self._silent and time.monotonic() - self._heard > max(SILENCE_S, 2.5 * self._dialect.period_s):
             self._silent = self._timeline.interrupted = True
             self.health.problem = self.health.problem or "the device is silent"
@@ -67,52 +64,56 @@ class SerialSource:
 
     def close(self) -> None:
         with suppress(DeviceError):
-            self._write(self._dialect.instruct(replace(self.request, running=False)))
-        self._drop_port()
+            self._link.write(self._dialect.instruct(replace(self.request, running=False)))
+        self._link.close()
 
     def _await_description(self, patience_s: float) -> None:
         deadline = time.monotonic() + patience_s
-        while not self._accepted:
-            try:
-                self._early = self._exchange()
-            except DeviceError as error:
-                self.health.problem = str(error)
-                if self._port:  # it answered, and the answer will not do
-                    deadline = 0
-            if not self._accepted and time.monotonic() > deadline:
-                self._drop_port()
-                advice = f"no device answered on {self.url}; `ringscope probe` shows what it sends"
-                raise DeviceError(self.health.problem or advice)
-        self._heard, self.health.problem = time.monotonic(), ""
+        try:
+            while not self._accepted:
+                self._exchange()
+                if not self._accepted and time.monotonic() > deadline:
+                    advice = f"no device answered on {self.url}; `ringscope probe` shows what it sends"
+                    raise DeviceError(self._link.problem or advice)
+        except BaseException:
+            self.close()
+            raise
+        self._heard, self.health.problem = 0, ""
 
-    def _exchange(self) -> list[Item]:
+    def _exchange(self) -> None:
+        link, dialect = self._link, self._dialect
+        if link.reconnect():
+            self._accepted, self._greet_at = False, 0  # whatever is there now must describe itself first
+            self._timeline.interrupted = self._replugged = hasattr(self, "device")
+            dialect.forget()
         while not self._requests.empty():
-            self._write(self._dialect.instruct(self._requests.get()))
-        if (self._silent or not self._accepted or not self._port) and time.monotonic() >= self._retry_at:
-            self._retry_at = time.monotonic() + max(_RETRY_S, 3 * self._dialect.period_s)
-            if not self._port:
-                self._accepted = False  # whatever is there now must describe itself before its frames count
-                self._timeline.interrupted = self._replugged = hasattr(self, "device")
-                self._port = open_port(self.url, self.request.baud)
-            self._write(self._dialect.greet())
-        items: list[Item] = []
-        for heard in self._dialect.receive(self._drain()):
-            match heard:
-                case Device():
-                    self._accept(heard)
-                case Send(data) if self._accepted:
-                    self._write(data)
-                case Corrupt(cause):
-                    self.health.corrupt += self._accepted
-                    self.last_damage = cause
-                case Status() if self._accepted:
-                    items += self._revive()
-                    if heard.state != self.status.state:
-                        items.append(Event(self.now(), "status", {"state": heard.state}))
-                    self.status = heard
-                case Measurement() if self._accepted and (placed := self._timeline.place(heard)):
-                    items += self._revive() + placed
-        return items
+            link.write(dialect.instruct(self._requests.get()))
+        if link.up and (self._silent or not self._accepted) and time.monotonic() >= self._greet_at:
+            self._greet_at = time.monotonic() + max(_GREETING_S, 3 * dialect.period_s)
+            link.write(dialect.greet())
+        data = link.read()
+        self.health.problem = link.problem or self.health.problem
+        for heard in dialect.receive(data) if data else ():
+            self._hear(heard)
+        if not data:
+            time.sleep(_POLL_S)
+
+    def _hear(self, heard: Heard) -> None:
+        match heard:
+            case Device():
+                self._accept(heard)
+            case Send(data):
+                self._link.write(data)
+            case Corrupt():
+                self.health.corrupt += self._accepted
+            case Status() if self._accepted:
+                self._revive()
+                if heard.state != self.status.state:
+                    self._items.append(Event(self.now(), "status", {"state": heard.state}))
+                self.status = heard
+            case Measurement() if self._accepted and (placed := self._timeline.place(heard)):
+                self._revive()
+                self._items += placed
 
     def _accept(self, device: Device) -> None:
         first = getattr(self, "device", device)
@@ -121,40 +122,9 @@ class SerialSource:
             raise DeviceError(f"another device answered: {device.name} {device.serial}")
         self.device = first
 
-    def _revive(self) -> list[Item]:
-        was_silent, self._silent = self._silent, False
-        self.health.reconnections += was_silent or self._replugged
-        self._heard = time.monotonic()
-        self.health.problem = ""
-        self._replugged = False
-        return [Event(self.now(), "resumed")] if was_silent else []
-
-    def _drain(self) -> bytes:
-        data = bytearray()
-        try:
-            while self._port and len(data) < _LARGEST_READ and (chunk := self._port.read(1 << 16)):
-                data += chunk
-        except Exception:  # unplugging raises SerialException, OSError or termios.error
-            self._unplugged()
-        if not data:
-            time.sleep(_POLL_S)
-        return bytes(data)
-
-    def _write(self, data: bytes) -> None:
-        try:
-            if self._port:
-                self._port.write(data)
-        except serial.SerialTimeoutException:
-            pass  # a device that does not listen is asked again
-        except Exception:
-            self._unplugged()
-
-    def _unplugged(self) -> None:
-        self.health.problem = "the device was unplugged"
-        self._drop_port()
-
-    def _drop_port(self) -> None:
-        port, self._port = self._port, None
-        if port:
-            with suppress(Exception):
-                port.close()
+    def _revive(self) -> None:
+        if self._silent:
+            self._items.append(Event(self.now(), "resumed"))
+        self.health.reconnections += self._silent or self._replugged
+        self._heard, self.health.problem = time.monotonic(), ""
+        self._silent = self._replugged = False

@@ -1,6 +1,6 @@
 """Which electrodes each reading of a galvanic device drives and senses."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -16,6 +16,7 @@ class Wiring(BaseModel):
     channels: tuple[tuple[int, int], ...]  # each reading's drive and sense
     first_deg: float | None = None  # clockwise from the top; None where the source does not say
     clockwise: bool | None = None
+    customary: bool = False  # whether None then means the top, and clockwise
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -27,23 +28,29 @@ class Wiring(BaseModel):
         return self
 
     @classmethod
-    def of(cls, drive: np.ndarray, sense: np.ndarray) -> Self:
+    def of(cls, drive: np.ndarray, sense: np.ndarray, **placing: Any) -> Self:
         """From two (readings, electrodes) matrices."""
         if drive.ndim != 2 or drive.shape != sense.shape:
-            raise ValueError(f"drive and sense must both be (readings, electrodes), not {drive.shape} and {sense.shape}")
+            raise ValueError(
+                f"drive and sense must both be (readings, electrodes), not {drive.shape} and {sense.shape}"
+            )
         if not FEWEST_ELECTRODES <= drive.shape[1] <= MOST_ELECTRODES:
             raise ValueError(f"there must be {FEWEST_ELECTRODES} to {MOST_ELECTRODES} electrodes, not {drive.shape[1]}")
         if not all(each.dtype.kind in "iuf" and np.isfinite(each).all() for each in (drive, sense)):
             raise ValueError("drive and sense must be finite real numbers")
         (drives, driven), (senses, sensed) = (np.unique(each, axis=0, return_inverse=True) for each in (drive, sense))
-        return cls(drives=drives.tolist(), senses=senses.tolist(), channels=np.c_[driven, sensed].tolist())
-
-    def placed(self, first_deg: float, clockwise: bool) -> Self:
-        return self.model_copy(update={"first_deg": float(first_deg), "clockwise": bool(clockwise)})
+        return cls(drives=drives.tolist(), senses=senses.tolist(), channels=np.c_[driven, sensed].tolist(), **placing)
 
     @property
     def electrodes(self) -> int:
         return len(self.drives[0])
+
+    def same_pattern(self, other: Wiring) -> bool:
+        """Apart from the few % by which measured currents differ."""
+        pairs = zip(self.matrices(), other.matrices(), strict=True)
+        return all(
+            one.shape == two.shape and np.allclose(one, two, 0.05, 1e-3 * np.abs(one).max()) for one, two in pairs
+        )
 
     def matrices(self) -> tuple[np.ndarray, np.ndarray]:
         """Drive and sense, each (readings, electrodes)."""

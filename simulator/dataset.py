@@ -15,7 +15,11 @@ from simulator.bench import samples as bench
 from simulator.galvanic import tank
 
 # Each recipe draws one frame's arrays from a profile, a random generator and whether to solve accurately.
-RECIPES: dict[str, dict[str, Callable[..., dict[str, np.ndarray]]]] = {"belt": belt.RECIPES, "bench": bench.RECIPES, "galvanic": tank.RECIPES}
+RECIPES: dict[str, dict[str, Callable[..., dict[str, np.ndarray]]]] = {
+    "belt": belt.RECIPES,
+    "bench": bench.RECIPES,
+    "galvanic": tank.RECIPES,
+}
 
 
 def choose_recipe(profile: Profile, recipe: str | None) -> str:

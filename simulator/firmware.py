@@ -16,8 +16,6 @@ def find_scenario(name: str, known: Iterable[str]) -> str:
 
 
 class Firmware:
-    """Bytes in, packets out, on a clock that the caller supplies."""
-
     device: Device
 
     def __init__(self) -> None:

@@ -7,17 +7,28 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Self
-
-from simulator.firmware import Firmware
+from typing import Protocol, Self
 
 _BUFFER = 1 << 22  # a device whose host does not read drops packets beyond this many bytes
+
+
+class VirtualDevice(Protocol):
+    """Bytes in, bytes out, on a clock that the caller supplies."""
+
+    def receive(self, data: bytes, now: float) -> list[bytes]: ...
+
+    def poll(self, now: float) -> list[bytes]:
+        """What has fallen due."""
+
+    def next_due(self) -> float: ...
+
+    def hang_up(self, now: float) -> None: ...
 
 
 class Server:
     """One host at a time. `url` is what that host opens."""
 
-    def __init__(self, firmware: Firmware, port: int | None = 0) -> None:
+    def __init__(self, firmware: VirtualDevice, port: int | None = 0) -> None:
         """Port 0 is any free one, and None is a pty."""
         self.firmware = firmware
         self._stopping = threading.Event()

@@ -14,7 +14,7 @@ from drivers.files.arrays import ArraySource
 from drivers.frames import Auxiliary, Device, Event, Frame
 from drivers.recording.writer import RecordingWriter
 from models.profiles import load_profile
-from simulator.belt.patient import Patient
+from simulator.belt.patient import BeltPatient
 from simulator.belt.scenarios import SCENARIOS
 
 COMMAND = [sys.executable, "-m", "app"]
@@ -52,7 +52,7 @@ def belt():
 
 def patient_frames(*script, rate=20, seed=0):
     """Frames of a virtual patient who plays each (scenario, seconds) in turn."""
-    patient, frames = Patient(load_profile("belt32"), seed, snr_db=40), []
+    patient, frames = BeltPatient(load_profile("belt32"), seed, snr_db=40), []
     for scenario, seconds in script:
         patient.play(SCENARIOS.get(scenario, scenario))
         for _ in range(round(seconds * rate)):

@@ -9,14 +9,14 @@ from app.cli.common import Baud, Profile, Rate, Seed
 
 
 def simulate(
-    kind: Annotated[str, Argument(metavar="belt|bench[/SCENARIO]")],
+    kind: Annotated[str, Argument(metavar="belt|bench|sciospec[/SCENARIO]")],
     listen: Annotated[
         int | None, Option(min=0, max=65535, metavar="PORT", help="On loopback; 0 picks a free port.")
     ] = None,
     pty: Annotated[bool, Option("--pty", help="On a pseudo-terminal instead (not on Windows).")] = False,
     scenario: Annotated[str, Option(help="An unknown name lists them all.")] = "",
     seed: Seed = 0,
-    snr: Annotated[float, Option(help="Of the belt, in dB.")] = 50,
+    snr: Annotated[float, Option(help="Of electrical readings, in dB.")] = 50,
     calibrated: Annotated[
         bool | None, Option("--calibrated/--uncalibrated", help="By default only the belt is.")
     ] = None,

@@ -12,9 +12,9 @@ from app.cli.common import Profile, Seed, progress_bar
 
 def dataset(
     out: Annotated[Path, Option(help="The folder for the shards; an interrupted run goes on where it was.")],
-    kind: Annotated[str, Argument(metavar="[belt|bench]")] = "belt",
+    kind: Annotated[str, Argument(metavar="[belt|bench|ktc2023]")] = "belt",
     profile: Profile = None,
-    recipe: Annotated[str | None, Option(help="bedside or paper for the belt; varied or paper for the bench.")] = None,
+    recipe: Annotated[str | None, Option(help="Belt: bedside, paper. Bench: varied, paper. Galvanic: tank.")] = None,
     frames: Annotated[int, Option(min=20, max=20_000_000)] = 20_000,
     seed: Seed = 0,
     accurate: Annotated[bool, Option(help="Solve on the accurate mesh, as for a test set.")] = False,
@@ -25,9 +25,8 @@ def dataset(
     from models.profiles import load_profile
     from models.shards import Manifest
     from simulator.dataset import choose_recipe, generate, missing_shards
-    from simulator.devices import USUAL_PROFILES
 
-    device = load_profile(profile or USUAL_PROFILES.get(kind, kind))
+    device = load_profile(profile or {"belt": "belt32", "bench": "bench16"}.get(kind, kind))
     manifest = Manifest(profile=device, recipe=choose_recipe(device, recipe), seed=seed, accurate=accurate)
     shards = missing_shards(out, manifest, frames)
     done = frames - sum(shards.values())
@@ -76,7 +75,7 @@ def train(
 
 
 def evaluate(
-    subject: Annotated[Literal["belt", "self-check", "alarms", "bench"], Argument()] = "belt",
+    subject: Annotated[Literal["belt", "self-check", "alarms", "bench", "tank"], Argument()] = "belt",
     out: Annotated[Path, Option(help="The folder for report.html and tables.json.")] = Path("evaluation"),
     count: Annotated[
         int | None, Option("--count", "--frames", min=1, help="Test frames, chests or random phantoms.")
@@ -88,7 +87,7 @@ def evaluate(
     network: Annotated[Path | None, Option(help="Your own network, in place of the shipped ones.")] = None,
     seed: Seed = 0,
 ) -> None:
-    """Score the belt's methods, ringnet's self-check, the alarms or the bench's methods."""
+    """Score the belt's methods, ringnet's self-check, the alarms, the bench's methods or tank-net."""
     from app.evaluation.report import Trial, as_text
 
     module = importlib.import_module(f"app.evaluation.{subject.replace('-', '_')}")

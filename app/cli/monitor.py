@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 def monitor(
     options: Options,
     source: Annotated[
-        str, Argument(help="sim:belt or sim:bench, with /SCENARIO; a port; a pyserial URL; a file.")
+        str,
+        Argument(
+            help="sim:belt, sim:bench or sim:sciospec, with /SCENARIO; a port or pyserial URL; sciospec:PORT; a file."
+        ),
     ] = "sim:belt",
     record: Annotated[
         Path | None, Option(metavar="FILE", help="Hardware records to your data folder by default.")

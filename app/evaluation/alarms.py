@@ -17,7 +17,7 @@ from drivers.frames import Frame
 from models.belt.tissues import SIDES
 from models.network import Network
 from models.profiles import load_profile
-from simulator.belt.patient import Patient
+from simulator.belt.patient import BeltPatient
 from simulator.belt.scenarios import SCENARIOS, Scenario
 
 RATES = (10, 20, 10, 50, 10, 100)
@@ -37,7 +37,7 @@ _HEALTHY = ("healthy", "coughing", "movement", "slipping_belt", "drift", "irregu
 class Bedside:
     """A patient on a monitor, stepped without threads or a wire."""
 
-    def __init__(self, belt: Belt, patient: Patient, rate: float) -> None:
+    def __init__(self, belt: Belt, patient: BeltPatient, rate: float) -> None:
         self.analysis = Analysis(belt, {}, {})
         self._patient = patient
         self._rate = rate
@@ -79,7 +79,7 @@ def evaluate(trial: Trial) -> Report:
         side = SIDES[rng.integers(2)]
         rate = RATES[chest % len(RATES)]
         for name, due, deadline_s, lead_s in _EVENTS:
-            bed = Bedside(belt, Patient(belt.profile, seed, snr_db, variety), rate)
+            bed = Bedside(belt, BeltPatient(belt.profile, seed, snr_db, variety), rate)
             scenario = SCENARIOS[name.format(side)]
             due = due.format(side)
             if scenario.electrodes_off:
@@ -105,7 +105,7 @@ def evaluate(trial: Trial) -> Report:
                     }
                 )
 
-        bed = Bedside(belt, Patient(belt.profile, seed, snr_db, variety), RATES[0])
+        bed = Bedside(belt, BeltPatient(belt.profile, seed, snr_db, variety), RATES[0])
         bed.run(SCENARIOS[healthy := _HEALTHY[chest % len(_HEALTHY)]], 3600 * trial.hours / chests)
         for alarm in bed.analysis.alarms.history:
             false_alarms[alarm.condition.priority.name.lower(), alarm.name] += 1

@@ -32,7 +32,7 @@ from models.network import WEIGHTS, Network
 from models.profiles import of_kind
 from models.profiles.belt import BeltProfile
 from simulator.belt.chest import medium
-from simulator.belt.patient import Patient
+from simulator.belt.patient import BeltPatient
 from simulator.belt.phantom import table_chest
 from simulator.bench.samples import paper
 
@@ -50,7 +50,7 @@ def _row(what: str, work: Callable[[], object], repeats: int, per: int = 1) -> R
 def benchmark(minutes: float, progress: Callable[[float], None]) -> dict[str, list[Row]]:
     rng = np.random.default_rng(1)
     network = Network(WEIGHTS / "belt" / "ringnet.onnx")
-    patient = Patient(of_kind(network.card.profile, BeltProfile), seed=1)
+    patient = BeltPatient(of_kind(network.card.profile, BeltProfile), seed=1)
     readings = np.array([patient.advance(0.01) for _ in range(1000)])
     parts: dict[str, Callable[[], list[Row]]] = {
         "Belt": partial(_belt, network, readings, rng),

@@ -32,7 +32,7 @@ def write_bin(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
     with path.open("wb") as file:
         for frames in excerpt.batches(wishes.every, instrument.batch_size(method)):
             images = instrument.reconstruct(frames, method)
-            falling = np.nan_to_num(images["conductivity"])
+            falling = np.nan_to_num(images["conductivity" if "conductivity" in images else "change"])
             baseline = falling[0] if baseline is None else baseline
             records = np.zeros(len(frames), _FRAME)
             records["image"] = (baseline - falling).reshape(-1, 32, 2, 32, 2).mean(axis=(2, 4))

@@ -8,7 +8,7 @@ from app.export import arrays, draeger, optical, pictures, report, tables
 from app.export.destination import Wishes, destination
 from app.pipeline.excerpt import Excerpt
 
-_ALL = "belt", "bench"
+_ALL = "belt", "bench", "galvanic"
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ FORMATS = {
     ".csv": Format("Table", _ALL, tables.write_table),
     ".npz": Format("Frames and images for NumPy and pyEIT", _ALL, arrays.write_frames_and_images),
     ".mat": Format("Frames and images for MATLAB and EIDORS", _ALL, arrays.write_frames_and_images),
-    ".bin": Format("Images for eitprocessing", ("belt",), draeger.write_bin),
+    ".bin": Format("Images for eitprocessing", ("belt", "galvanic"), draeger.write_bin),
     ".paa": Format("First scan for NIRFAST", ("bench",), optical.write_paa),
     ".snirf": Format("Scans as SNIRF", ("bench",), optical.write_snirf),
 }

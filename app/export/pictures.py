@@ -38,7 +38,7 @@ def draw_slice(axes: Axes, image: np.ndarray, scale: Scale, thorax: bool) -> Axe
 
 
 def _colours(scale: Scale) -> str:
-    return {"tissue": "viridis", "tidal": "Blues_r"}.get(scale.colours, scale.colours)
+    return {"tissue": "viridis", "tidal": "Blues_r", "diverging": "berlin"}.get(scale.colours, scale.colours)
 
 
 class Sheet:

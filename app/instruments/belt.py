@@ -23,12 +23,14 @@ _LUNG_CONDUCTIVITY = 0.43  # S/m; aeration is the fall in conductivity, as a sha
 
 
 class Belt:
+    calibratable = True
+
     def __init__(self, source: Source, options: Options) -> None:
         self.device = source.device
         self._choices = choices = Choices(BeltProfile, "belt32", source, options)
         self.profile = choices.profile
         self.outline, self.electrodes = self.profile.outline, self.profile.electrodes
-        self.methods = [name for name in NETWORKS if choices.has_network(name, "belt32")] + list(ALGEBRAIC)
+        self.methods = choices.designs(NETWORKS, "belt32") + list(ALGEBRAIC)
         self.anatomical = "ringnet" in self.methods
         own = choices.own_design
         if not (self.anatomical or own or options.method in ALGEBRAIC):

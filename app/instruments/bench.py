@@ -24,13 +24,15 @@ _CAPTIONS = {"mua": ("Absorption μa, 1/mm", "inferno"), "musp": ("Scattering μ
 
 
 class Bench:
+    calibratable = True
+
     def __init__(self, source: Source, options: Options) -> None:
         self.device, self._options = source.device, options
         self._choices = choices = Choices(BenchProfile, "bench16", source, options)
         self.profile, self.calibration = choices.profile, choices.calibration
         if reference := reference_frames(options, self.device):
             self.calibration = self.procedure().evaluate([reference], lenient=True).calibration
-        self.methods = [name for name in NETWORKS if choices.has_network(name, "bench16")] + list(ALGEBRAIC)
+        self.methods = choices.designs(NETWORKS, "bench16") + list(ALGEBRAIC)
         self.default_method = "facing-net" if "facing-net" in self.methods else "tikhonov"
         own = choices.own_design
         self.chosen_method = check_method(options.method or own or self.default_method, self.methods)
@@ -76,7 +78,7 @@ class Bench:
 
     def examine(self, frame: Frame, method: str) -> Examination:
         ring = ring_of(frame)
-        (readings, doubt) = self._calibrate(frame)
+        readings, doubt = self._calibrate(frame)
         index = self.profile.refractive_index
         floor = self.profile.noise_floor  # is the detectors', so it applies before the calibration too
         weights = strength(readings, floor) * (strength(frame.readings, floor) > 0)

@@ -1,5 +1,6 @@
 """Matching a device to its profile, networks and calibration."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,9 @@ from app.calibration import store
 from app.calibration.file import Calibration
 from app.instruments.interface import Options
 from drivers.files import frames_at, open_file
+from drivers.files.arrays import ArraySource
 from drivers.frames import Device, Frame, Source
+from drivers.recording.reader import Recording
 from drivers.serial_source import SerialSource
 from models.network import WEIGHTS, Network
 from models.profiles import Profile, built_in, load_profile, of_kind, parse_profile
@@ -26,9 +29,25 @@ def reference_frames(options: Options, device: Device) -> list[Frame]:
     with closing(open_file(path, options.hints)) as file:
         if (file.device.kind, file.device.readings) != (device.kind, device.readings):
             raise ValueError(f"the reference {path} is from another kind of device")
+        ours, theirs = device.wiring, file.device.wiring
+        if ours and theirs and not ours.same_pattern(theirs):
+            raise ValueError(f"the reference {path} has another drive or sense pattern")
         frames = list(frames_at(file, np.linspace(0, file.duration_s, _MOST_REFERENCE_FRAMES)))
     if not frames:
         raise ValueError(f"the reference {path} has no frames")
+    return frames
+
+
+def opening_frames(source: Source) -> list[Frame]:
+    """A file's first frames, then some from all over it. A device has none yet."""
+    file = getattr(source, "file", source)
+    if not isinstance(file, Recording | ArraySource):
+        return []
+    first = [item for item in file.read(16) or [] if isinstance(item, Frame)]
+    later = frames_at(file, np.linspace(0, file.duration_s, _MOST_REFERENCE_FRAMES))
+    frames = first + [frame for frame in later if not first or frame.time_s > first[-1].time_s]
+    file.seek(0)
+    file.health.frames = file.health.corrupt = 0
     return frames
 
 
@@ -51,7 +70,7 @@ class Choices[P: Profile]:
         else:
             raise ValueError(f"the device's profile {device.profile!r} is not built in; give its file with --profile")
         self.profile = of_kind(profile, kind)
-        if profile.reading_count != device.readings:
+        if profile.reading_count not in (None, device.readings):
             raise ValueError(
                 f"frames have {device.readings} readings, and profile {profile.name} has "
                 f"{profile.reading_count}; give the right one with --profile"
@@ -60,9 +79,6 @@ class Choices[P: Profile]:
         recorded = stored.get("network") or {}
         if not self.own_network and recorded.get("path") and Path(recorded["path"]).is_file():
             self.own_network = Network(Path(recorded["path"]))
-        if self.own_network and (differences := profile.differences(self.own_network.card.profile)):
-            raise ValueError(f"{self.own_network.path} was trained for a device with other {', '.join(differences)}")
-
         self.calibration: Calibration | None = None
         if options.raw:
             return
@@ -75,9 +91,13 @@ class Choices[P: Profile]:
         elif stored.get("calibration"):
             self.calibration = Calibration.model_validate(stored["calibration"])
 
-    def has_network(self, design: str, trained_for: str) -> bool:
-        own = self.own_network and self.own_network.card.design == design
-        return bool(own) or not self.profile.differences(load_profile(trained_for))
+    def designs(self, known: Iterable[str], trained_for: str) -> list[str]:
+        """Those of the `known` networks that fit this device; the shipped ones were `trained_for` a profile."""
+        own = self.own_network
+        if own and (differences := self.profile.differences(own.card.profile)):
+            raise ValueError(f"{own.path} was trained for a device with other {', '.join(differences)}")
+        shipped = not self.profile.differences(load_profile(trained_for))
+        return [design for design in known if shipped or (own and own.card.design == design)]
 
     def _load_network(self, design: str) -> Network:
         own = self.own_network

@@ -68,8 +68,14 @@ class Instrument(Protocol):
     methods: list[str]
     default_method: str  # the one behind measures and alarms
     chosen_method: str
-    calibration: Calibration | None
-    notice: str  # a standing limitation that the user must see
+    calibratable: bool
+
+    @property
+    def calibration(self) -> Calibration | None: ...
+
+    @property
+    def notice(self) -> str:
+        """A standing limitation that the user must see."""
 
     def setup(self) -> dict[str, Any]:
         """What a recording must keep in order to give the same results."""
@@ -90,6 +96,11 @@ class Instrument(Protocol):
         """What another program needs in order to make sense of the readings: positions, pairs and units."""
 
     def watcher(self, alarms: AlarmEngine, log: Log) -> Watcher: ...
+
+
+def round_up(value: float) -> float:
+    """The end of a scale. It moves in steps, so that images can be compared by eye."""
+    return float(f"{2 ** (np.ceil(2 * np.log2(max(value, 1e-4))) / 2):.2g}")
 
 
 def check_method(method: str, methods: list[str]) -> str:

@@ -8,6 +8,8 @@ from app.instruments.interface import Images, Result
 from app.pipeline.session import Session
 from drivers.frames import Frame
 
+_OWN: Images = {}
+
 logger = logging.getLogger(__name__)
 
 
@@ -19,6 +21,7 @@ class Display:
         self._results: dict[str, Result] = {}
         self._reference: Frame | None = None
         self._reference_images: dict[str, Images] = {}
+        self._own_reference = session.source.device.wiring is not None
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="display", daemon=True)
         self._thread.start()
@@ -37,11 +40,14 @@ class Display:
         )
 
     def reference(self, method: str) -> Images | None:
-        """The images of the reference frame: the first good one, or the one at `set_reference`."""
-        return self._reference_images.get(method)
+        """The images of the reference frame: the first good one, or the one at `set_reference`.
+
+        Empty while a device that images changes goes by its own reference.
+        """
+        return _OWN if self._own_reference else self._reference_images.get(method)
 
     def set_reference(self) -> None:
-        self._reference = None
+        self._reference, self._own_reference = None, False
 
     def close(self) -> None:
         self._closing.set()

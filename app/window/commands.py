@@ -39,7 +39,7 @@ class Commands:
         self.mark.setEnabled(live)
         self.record.setEnabled(live)
         self.limits.setEnabled(session.source.device.kind != "bench")
-        self.calibrate.setEnabled(live)
+        self.calibrate.setEnabled(live and session.instrument.calibratable)
 
     def detach(self) -> None:
         if self.dialog:

@@ -35,7 +35,7 @@ from app.window.widgets import button, column, label, row
 from drivers.dialect import Request
 from drivers.files.hints import Unstated
 
-VIEWS: dict[str, Callable[[Session, Display], View]] = {"belt": LungView, "bench": BreastView}
+VIEWS: dict[str, Callable[[Session, Display], View]] = {"belt": LungView, "bench": BreastView, "galvanic": LungView}
 
 logger = logging.getLogger(__name__)
 

@@ -26,7 +26,7 @@ class SourceBar(QWidget):
         self.source.setMinimumContentsLength(15)
         self.source.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.source.setToolTip("Choose a source, or type a port or URL")
-        self.source.addItems(["sim:belt", "sim:belt/uncalibrated", "sim:bench"])
+        self.source.addItems(["sim:belt", "sim:belt/uncalibrated", "sim:bench", "sim:sciospec"])
         self.source.textActivated.connect(open_source)
         self.scenario = picker([], self._play)
         self._caption = label("Scenario", "caption")

@@ -45,7 +45,13 @@ class ArraySource:
         )
         channels = tuple(Auxiliary(name=name) for name in self._auxiliary)
         self.device = Device.model_validate(
-            {"kind": kind, "readings": readings.shape[1], "auxiliary": channels, "calibrated": calibrated, "wiring": wiring}
+            {
+                "kind": kind,
+                "readings": readings.shape[1],
+                "auxiliary": channels,
+                "calibrated": calibrated,
+                "wiring": wiring,
+            }
         )
         self.setup: dict[str, Any] = {"timed": time_s is not None}
         self.health, self.duration_s = LinkHealth(), float(self._times[-1])

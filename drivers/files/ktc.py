@@ -26,5 +26,6 @@ def read_mat(path: Path, hints: Hints) -> ArraySource:
         raise ValueError("it is no KTC2023 measurement, which has the matrices Inj, Mpat and Uel")
     if readings.size != drives.shape[1] * senses.shape[1] or not 1 <= readings.size <= 8192:
         raise ValueError("Uel must have a value for each column of Inj with each column of Mpat, and at most 8192")
-    wiring = Wiring.of(np.repeat(drives.T, senses.shape[1], axis=0), np.tile(senses.T, (drives.shape[1], 1)))
-    return ArraySource("galvanic", readings.reshape(1, -1), None, wiring=wiring.placed(0, clockwise=False))
+    drive, sense = np.repeat(drives.T, senses.shape[1], axis=0), np.tile(senses.T, (drives.shape[1], 1))
+    wiring = Wiring.of(drive, sense, first_deg=0, clockwise=False)
+    return ArraySource("galvanic", readings.reshape(1, -1), None, wiring=wiring)

@@ -13,7 +13,7 @@ from drivers.files.hints import Hints
 from drivers.wiring import Wiring
 
 GEOMETRY_KEYS = "frequency_mhz", "diameter_mm", "height_mm", "rotation_deg"
-_WIRING_KEYS = "drive", "sense", "first_electrode_deg", "clockwise"
+_PLACING_KEYS = {"first_deg": "first_electrode_deg", "clockwise": "clockwise"}
 LARGEST_COMPRESSED = 4 << 30  # bytes, once unpacked
 
 
@@ -22,7 +22,7 @@ def read_npz(path: Path, hints: Hints) -> ArraySource:
         with np.load(path) as archive:
             if "readings" not in archive:
                 raise ValueError(f"it has no `readings`, only: {', '.join(archive.files[:12]) or 'nothing'}")
-            known = {"readings", "time_s", *GEOMETRY_KEYS, *_WIRING_KEYS}
+            known = {"readings", "time_s", *GEOMETRY_KEYS, "drive", "sense", *_PLACING_KEYS.values()}
             arrays = {key: _array(path, archive, key) for key in archive if key in known or key.startswith("aux_")}
     except (zipfile.BadZipFile, EOFError, TypeError, NotImplementedError, zlib.error) as error:
         raise ValueError("it is cut short, or no .npz archive") from error
@@ -49,11 +49,13 @@ def _wiring(arrays: dict[str, np.ndarray], channels: int) -> Wiring:
         if key not in arrays or arrays[key].shape[:1] != (channels,):
             found = f"its shape is {arrays[key].shape}" if key in arrays else "there is none"
             raise ValueError(f"`{key}` must have a row for each of a frame's {channels} readings; {found}")
-    first_deg, clockwise = arrays.get("first_electrode_deg", np.array(0)), arrays.get("clockwise", np.array(True))
-    if not all(each.size == 1 and each.dtype.kind in "biuf" and np.isfinite(each) for each in (first_deg, clockwise)):
+    placing = {name: arrays[key] for name, key in _PLACING_KEYS.items() if key in arrays}
+    if not all(each.size == 1 and each.dtype.kind in "biuf" and np.isfinite(each) for each in placing.values()):
         raise ValueError("`first_electrode_deg` must be one number, and `clockwise` one boolean")
-    wiring = Wiring.of(arrays["drive"], arrays["sense"])
-    return wiring.placed(first_deg.item(), clockwise.item())
+    if placing.get("clockwise", 0) not in (0, 1):
+        raise ValueError("`clockwise` must be true or false")
+    stated = {name: each.item() for name, each in placing.items()}
+    return Wiring.of(arrays["drive"], arrays["sense"], customary=True, **stated)
 
 
 def _array(path: Path, archive: np.lib.npyio.NpzFile, key: str) -> np.ndarray:

@@ -10,7 +10,7 @@ from drivers.wire.belt import BeltStream
 from drivers.wire.bench import GEOMETRY, BenchStream
 from drivers.wire.packets import VERSION, Damage, Deframer, Packet, Type
 
-STREAMS: dict[str, type[BeltStream | BenchStream]] = {"belt": BeltStream, "bench": BenchStream}
+STREAMS: dict[str, type[BeltStream | BenchStream]] = {"belt": BeltStream, "galvanic": BeltStream, "bench": BenchStream}
 
 
 def describe(packet: Packet) -> Device:
@@ -32,6 +32,9 @@ class WireDialect:
     @property
     def period_s(self) -> float:
         return self._stream.period_s if self._stream else 0
+
+    def forget(self) -> None:
+        self._deframer = Deframer()
 
     def greet(self) -> bytes:
         return b"\0" + Packet(Type.HELLO).encode()

@@ -26,9 +26,9 @@ class Channels:
             self._take_differences()
         if len(self.drive) < 2:
             raise ValueError("the pattern has too few readings that both drive and sense")
-        self.electrodes = np.float32((np.abs(_unit_rows(self.sense)) > 0.5) | (np.abs(_unit_rows(self.drive)) > 0.5))
-        if np.median(self.electrodes.sum(axis=1)) > 4:  # with many driven at once, none stands out
-            self.electrodes = np.float32(np.abs(_unit_rows(self.sense)) > 0.5)
+        # (sense and drive, channels, electrodes): which channels an electrode would spoil by coming off
+        self.electrodes = np.float32([np.abs(_unit_rows(each)) > 0.5 for each in (self.sense, self.drive)])
+        self.electrodes[self.electrodes.sum(axis=2) > 4] = 0  # among many at once, none stands out
 
     def __call__(self, readings: np.ndarray) -> np.ndarray:
         """NaN for whatever is missing."""
@@ -38,7 +38,9 @@ class Channels:
 
     def reciprocals(self) -> tuple[np.ndarray, np.ndarray]:
         """The channels that are each other with drive and sense exchanged."""
-        drives, senses = ([np.abs(row).round(3).tobytes() for row in _unit_rows(each)] for each in (self.drive, self.sense))
+        drives, senses = (
+            [np.abs(row).round(3).tobytes() for row in _unit_rows(each)] for each in (self.drive, self.sense)
+        )
         place = {pair: index for index, pair in enumerate(zip(drives, senses, strict=True))}
         found = [(index, place[pair[::-1]]) for pair, index in place.items() if place.get(pair[::-1], 0) > index]
         return tuple(np.array(found, int).reshape(-1, 2).T)

@@ -11,7 +11,7 @@ from models.profiles.galvanic import GalvanicProfile
 from models.profiles.parts import IMAGE_SIZE
 
 _SPACING = 2  # pixels between the nodes that an image is solved on
-WEAK = 0.3  # of the median channel; weaker ones count as this strong, so that their noise is not blown up
+WEAK = 0.6  # of the median channel; weaker ones count as this strong, so that their noise is not blown up
 
 
 class Sensitivity:

@@ -49,6 +49,11 @@ class GalvanicProfile(Section):
         each = np.eye(self.electrodes.count)
         return [1, -1] @ each[np.array(self.pattern.drive) - 1], [1, -1] @ each[np.array(self.pattern.sense) - 1]
 
+    def matrices(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each reading's drive and sense."""
+        drives, senses = self.pairs()
+        return np.repeat(drives, len(senses), axis=0), np.tile(senses, (len(drives), 1))
+
     def differences(self, other: object) -> list[str]:
         sections = ("outline", "electrodes", "pattern")
         return [name for name in sections if getattr(self, name) != getattr(other, name, None)]

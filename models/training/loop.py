@@ -121,7 +121,9 @@ class Training:
             "steps": self.step,
             "batch": self.task.batch,
             "minutes": round(self.seconds / 60, 1),
-            "device": torch.cuda.get_device_name() if DEVICE.type == "cuda" else f"{torch.get_num_threads()} CPU threads",
+            "device": torch.cuda.get_device_name()
+            if DEVICE.type == "cuda"
+            else f"{torch.get_num_threads()} CPU threads",
             "parameters": sum(parameter.numel() for parameter in self.task.parameters()),
         }
 

@@ -19,6 +19,7 @@ from models.training.loop import Batch, Task, mixed_precision
 _WIDTH, _DEPTH, _INPUT_MODES, _WAVES = 480, 7, 200, 26
 _GROUPS = 8  # in a batch; each has one turn of the tank and one set of missing electrodes
 _RANDOM_LOSSES = 40
+_POINTS_PER_STEP = 768
 
 
 def _waves(places: np.ndarray) -> np.ndarray:
@@ -29,7 +30,7 @@ def _waves(places: np.ndarray) -> np.ndarray:
 
 class TankNet(Task):
     outputs = ("probabilities",)
-    batch, default_steps, weight_bits = 2048, 24_000, 8
+    batch, default_steps, weight_bits = 1024, 24_000, 8
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)
@@ -48,7 +49,9 @@ class TankNet(Task):
         points = label_points(profile).ravel()
         basis = _waves(-points.imag)[:, :, None] * _waves(points.real)[:, None]
         centres = np.linspace(-0.875, 0.875, 8)
-        blur = (window(centres[:, None] + points.imag)[:, None] * window(centres[:, None] - points.real)).reshape(64, -1)
+        blur = (window(centres[:, None] + points.imag)[:, None] * window(centres[:, None] - points.real)).reshape(
+            64, -1
+        )
         area = np.abs(points) / np.abs(points).sum()
         reach = window(centres[:, None] - STEPS).mean(axis=1)
         self.basis, self.area, self.blur, self.waves = (
@@ -75,16 +78,18 @@ class TankNet(Task):
     def _logits(fields: torch.Tensor) -> torch.Tensor:
         return torch.cat([torch.full_like(fields[:, :1], 3), fields], dim=1)
 
-    def loss(self, features: torch.Tensor, classes: torch.Tensor) -> torch.Tensor:
+    def loss(self, features: torch.Tensor, points: torch.Tensor, classes: torch.Tensor) -> torch.Tensor:
         with mixed_precision():
-            fields = self.shapes(self.trunk(features)).unflatten(1, (2, -1)) @ self.basis
+            fields = self.shapes(self.trunk(features)).unflatten(1, (2, -1)) @ self.basis[:, points]
         logs = self._logits(fields.float()).log_softmax(dim=1)
         truth = torch.stack([classes == RESISTIVE, classes == CONDUCTIVE], dim=1).float()
         drawn = logs[:, 1:].exp()
-        score = similarity(truth @ self.blur, drawn @ self.blur, (truth * drawn) @ self.blur)
-        return -5 * (logs.gather(1, classes[:, None].long()) @ self.area).mean() + 0.3 * (1 - score.mean())
+        area, blur = (each[points] / self.area[points].sum() for each in (self.area, self.blur))
+        score = similarity(truth @ blur, drawn @ blur, (truth * drawn) @ blur)
+        return -5 * (logs.gather(1, classes[:, None].long()) @ area).mean() + 0.3 * (1 - score.mean())
 
     def prepare(self, records: np.ndarray, rng: np.random.Generator) -> Batch:
+        points = np.sort(rng.choice(records["classes"][0].size, _POINTS_PER_STEP, replace=False))
         features, classes = [], []
         for group in np.array_split(records, _GROUPS):
             change, turned = self._turned(group, rng)
@@ -92,8 +97,8 @@ class TankNet(Task):
             off = losses[rng.integers(len(losses))]
             driven, sensed = (np.abs(pairs) @ off == 0 for pairs in (self._features.drives, self._features.senses))
             features.append(self._features(self._measured(change, rng), driven[:, None] & sensed))
-            classes.append(turned.reshape(len(group), -1))
-        return {"features": np.concatenate(features), "classes": np.concatenate(classes)}
+            classes.append(turned.reshape(len(group), -1)[:, points])
+        return {"features": np.concatenate(features), "points": points, "classes": np.concatenate(classes)}
 
     def _turned(self, records: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The tanks turned by whole electrodes, and perhaps mirrored."""
@@ -119,7 +124,7 @@ class TankNet(Task):
     def _measured(self, change: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """(frames, drives, senses) as hardware gives them: the water has drifted, and no amplifier is exact."""
         front, frames, count = self._features, len(change), self._count
-        drives, senses, resistance = (each.astype(np.float32) for each in (front.drives, front.senses, front.resistance))
+        drives, senses, resistance = map(np.float32, (front.drives, front.senses, front.resistance))
         quality = np.exp(rng.uniform(-0.7, 0.7, (frames, 1, 1))).astype(np.float32)
 
         def error(size: np.ndarray | float, *shape: int) -> np.ndarray:
@@ -137,7 +142,7 @@ class TankNet(Task):
         potentials += water * error(np.where(front.noisy, 1e-3, 1.2e-4), 1, count)
         loose = np.flatnonzero(front.noisy)
         potentials[..., loose] += error(front.unit * (0.012 + 0.2 * np.abs(drives[:, loose])), len(drives), len(loose))
-        readings = potentials @ senses.T
+        readings = (potentials.reshape(-1, count) @ senses.T).reshape(frames, len(drives), -1)
         readings *= (1 + error(0.008, len(drives), 1) + error(0.008, 1, 1)) * (1 + error(0.007, 1, len(senses)))
         readings += front.water.astype(np.float32) * error(3e-4, len(drives), 1)
         return readings + rng.standard_normal(readings.shape, np.float32) * (0.004 * front.unit * quality)

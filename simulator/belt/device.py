@@ -9,11 +9,10 @@ from drivers.wire.belt import frame_packet
 from drivers.wire.packets import FLOAT, Packet, Type
 from models.noise import draw_gains
 from models.profiles.belt import BeltProfile, pair_order
-from simulator.belt.patient import Patient
-from simulator.belt.scenarios import SCENARIOS, Scenario
+from simulator.belt.patient import BeltPatient
+from simulator.belt.scenarios import SCENARIOS
+from simulator.belt.script import Script
 from simulator.firmware import Firmware, find_scenario
-
-_LEAD_IN_S = 3  # of health, before the scenario that the belt was started with
 
 
 class VirtualBelt(Firmware):
@@ -35,18 +34,12 @@ class VirtualBelt(Firmware):
             scenario=scenario,
             scenarios=tuple(SCENARIOS),
         )
-        self._patient = Patient(profile, seed, snr_db)
-        first = SCENARIOS[scenario]
-        self._upcoming: Scenario | None = first
-        if not first.growth_s or first.contents != "chest":
-            self.play(scenario)
+        self._profile, self._script = profile, Script(BeltPatient(profile, seed, snr_db), SCENARIOS[scenario])
         self._gain, self._stray = _raw_electronics(profile.electrodes.count, seed)
-        self._readings = self._patient.advance(0)
-        self._period_s, self._due, self._sequence, self._clock_s = math.inf, math.inf, 0, 0.0
+        self._period_s, self._due, self._sequence = math.inf, math.inf, 0
 
     def play(self, scenario: str) -> None:
-        self._upcoming = None
-        self._patient.play(SCENARIOS[scenario])
+        self._script.play(SCENARIOS[scenario])
 
     def obey(self, packet: Packet, now: float) -> None:
         if packet.type == Type.START:
@@ -63,21 +56,16 @@ class VirtualBelt(Firmware):
         return self._due
 
     def poll(self, now: float) -> list[bytes]:
-        patient, packets = self._patient, list[bytes]()
+        script, packets = self._script, list[bytes]()
         while self._due <= now and len(packets) < 50:
-            if self._upcoming and self._clock_s >= _LEAD_IN_S:
-                patient.play(self._upcoming)
-                self._upcoming = None
-            if patient.scenario.stream == "running":
-                self._readings = patient.advance(self._period_s)
-            if patient.scenario.stream != "stopped":
-                sent = self._readings if self.device.calibrated else self._gain * self._readings + self._stray
-                readings = patient.profile.from_whole(sent)
-                packet = frame_packet(self._sequence, round(self._clock_s * 1e6), readings, [patient.vitals.pressure])
-                packets.append(packet.encode())
+            time_us = round(script.clock_s * 1e6)
+            if (readings := script.advance(self._period_s)) is not None:
+                sent = self._profile.from_whole(
+                    readings if self.device.calibrated else self._gain * readings + self._stray
+                )
+                packets.append(frame_packet(self._sequence, time_us, sent, [script.patient.vitals.pressure]).encode())
                 self._sequence += 1
             self._due += self._period_s
-            self._clock_s += self._period_s
         return packets
 
 

@@ -1,16 +1,19 @@
 """A virtual patient in a belt. Key states are solved, and frames are interpolated between them."""
 
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from models.belt.tissues import AIR, FLUID, findings_of
+from models.fem.electrode_model import NOMINAL, Placement
 from models.noise import add_noise, draw_gains
 from models.profiles.belt import BeltProfile, pair_order
 from simulator.belt.anatomy import varied_chest
-from simulator.belt.chest import Chest, Tank, medium
+from simulator.belt.chest import Body, Chest, Tank, medium
 from simulator.belt.samples import solver_for
 from simulator.belt.scenarios import SCENARIOS, Scenario
 from simulator.belt.vitals import Vitals
@@ -39,15 +42,13 @@ class Posture:
     contents: str = "chest"
 
 
-class Patient:
-    def __init__(self, profile: BeltProfile, seed: int, snr_db: float = 50, variety: float = 0.5) -> None:
+class Patient(ABC):
+    def __init__(self, electrodes: int, seed: int, snr_db: float, variety: float = 0.5) -> None:
         self._rng = rng = np.random.default_rng([seed, 0xBE17])
-        self.profile, self.snr_db, count = profile, snr_db, profile.electrodes.count
+        self._electrodes, self.snr_db = electrodes, snr_db
         self._chest = varied_chest(0, rng, variety)
-        self._wear = draw_wear(rng, count)
+        self._wear = draw_wear(rng, electrodes)
         self.vitals = Vitals(rng)
-        driven, sensing = pair_order(count)
-        self._gain, self._drift = (draw_gains((count,), rng)[driven] * draw_gains((count,), rng)[sensing] for _ in "ab")
         self.scenario, self._elapsed_s = SCENARIOS["healthy"], 0.0
         self._label, self._severity, self._squeeze = 0, 0.0, 0.0
         self._keys = lru_cache(8)(self._solve)
@@ -57,17 +58,23 @@ class Patient:
         self.scenario, self._elapsed_s = scenario, 0
 
     def advance(self, seconds: float) -> np.ndarray:
-        """A whole frame of readings, this much later."""
+        """A frame, this much later."""
         self._elapsed_s += seconds
         keys = self._keys(self._posture(seconds))
         if self._blend is None or self.scenario.contents != "chest":
             self._blend = keys.copy()
         self._blend += np.float32(1 - math.exp(-3 * seconds / _BLEND_S)) * (keys - self._blend)
-        logs = _terms(*self.vitals.advance(seconds, self.scenario, self._elapsed_s)) @ self._blend
-        readings = np.exp(logs) * self._gain
-        if drift := self.scenario.drift_per_min:
-            readings *= 1 + (self._drift - 1) * min(1, drift * self._elapsed_s / 60)
-        return add_noise(readings, self.snr_db, self._rng)
+        return self._sense(_terms(*self.vitals.advance(seconds, self.scenario, self._elapsed_s)) @ self._blend)
+
+    @abstractmethod
+    def _respond(
+        self, bodies: Iterable[Body], placement: Placement = NOMINAL, gaps_mm: np.ndarray | float = 0
+    ) -> np.ndarray:
+        """A row for each body, of values that change smoothly with it."""
+
+    @abstractmethod
+    def _sense(self, response: np.ndarray) -> np.ndarray:
+        """The frame that a device makes of such a row."""
 
     def _posture(self, seconds: float) -> Posture:
         scenario = self.scenario
@@ -87,11 +94,11 @@ class Patient:
         return Posture(label, severity, slip, self._squeeze, scenario.electrodes_off, scenario.contents)
 
     def _solve(self, posture: Posture) -> np.ndarray:
-        """The coefficient of each of `_terms` in the log readings."""
-        solver = solver_for(self.profile)
+        """The coefficient of each of `_terms` in the response."""
         if posture.contents != "chest":
-            tank = Tank(AIR if posture.contents == "empty" else FLUID)
-            states = [solver.readings(medium(tank, self.profile))] * len(_KEY_VITALS)
+            states = self._respond([Tank(AIR if posture.contents == "empty" else FLUID)]).repeat(
+                len(_KEY_VITALS), axis=0
+            )
         else:
             worn, gaps = self._wear.placement, np.array(self._wear.gaps_mm)
             gaps[[electrode % len(gaps) for electrode in posture.electrodes_off]] = 60
@@ -101,10 +108,8 @@ class Patient:
                 depth=worn.depth - posture.squeeze,
                 slide=worn.slide - math.copysign(posture.slip, worn.slide) + 4 * posture.squeeze,
             )
-            chests = (self._chest_at(posture, *vitals) for vitals in _KEY_VITALS)
-            states = [solver.readings(medium(chest, self.profile), placement, gaps) for chest in chests]
-        logs = np.log(states[0]) + np.log(np.array(states) / states[0])
-        return np.linalg.solve([_terms(*vitals) for vitals in _KEY_VITALS], logs).astype(np.complex64)
+            states = self._respond((self._chest_at(posture, *vitals) for vitals in _KEY_VITALS), placement, gaps)
+        return np.linalg.solve([_terms(*vitals) for vitals in _KEY_VITALS], states).astype(np.complex64)
 
     def _chest_at(self, posture: Posture, right: float, left: float, ventral: float, beat: float) -> Chest:
         chest, lesions = self._chest, findings_of(posture.label).reshape(2, 2)
@@ -117,3 +122,28 @@ class Patient:
         heart, *others = chest.organs
         heart = replace(heart, shape=replace(heart.shape, axes=heart.shape.axes * (1 - 0.05 * beat)))
         return replace(chest, lungs=(first, second), organs=(heart, *others))
+
+
+class BeltPatient(Patient):
+    """Its frames are whole frames of the capacitive belt."""
+
+    def __init__(self, profile: BeltProfile, seed: int, snr_db: float = 50, variety: float = 0.5) -> None:
+        super().__init__(count := profile.electrodes.count, seed, snr_db, variety)
+        self.profile = profile
+        driven, sensing = pair_order(count)
+        self._gain, self._drift = (
+            draw_gains((count,), self._rng)[driven] * draw_gains((count,), self._rng)[sensing] for _ in "ab"
+        )
+
+    def _respond(
+        self, bodies: Iterable[Body], placement: Placement = NOMINAL, gaps_mm: np.ndarray | float = 0
+    ) -> np.ndarray:
+        solver = solver_for(self.profile)
+        states = np.array([solver.readings(medium(body, self.profile), placement, gaps_mm) for body in bodies])
+        return np.log(states[0]) + np.log(states / states[0])
+
+    def _sense(self, response: np.ndarray) -> np.ndarray:
+        readings = np.exp(response) * self._gain
+        if drift := self.scenario.drift_per_min:
+            readings *= 1 + (self._drift - 1) * min(1, drift * self._elapsed_s / 60)
+        return add_noise(readings, self.snr_db, self._rng)

@@ -112,7 +112,9 @@ class Tank:
         return self._conductivities[self._at(disc)]
 
     def _at(self, disc: np.ndarray) -> np.ndarray:
-        row, column = (np.clip((1 + each) * _PIXELS / 2, 0, _PIXELS - 1).astype(int) for each in (-disc.imag, disc.real))
+        row, column = (
+            np.clip((1 + each) * _PIXELS / 2, 0, _PIXELS - 1).astype(int) for each in (-disc.imag, disc.real)
+        )
         return self._owner[row, column]
 
 

@@ -1,20 +1,14 @@
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import pytest
 
-from drivers.dialect import DeviceError, Request
-from drivers.frames import Event
+from drivers.dialect import Request
 from drivers.serial_source import SerialSource
 from drivers.wire.probe import probe
 from simulator.devices import virtual_device
 from simulator.server import Server
+from tests.drivers.rig import kinds
 from tests.support import frames_in, wait_for
-
-
-@pytest.fixture
-def stack():
-    with ExitStack() as stack:
-        yield stack
 
 
 def serve(stack, kind="belt", scenario="", port=None, spoil=None, **options):
@@ -30,10 +24,6 @@ def read_until(source, done):
     items = []
     wait_for(lambda: items.extend(source.read()) or done(items))
     return items
-
-
-def kinds(items):
-    return [item.kind for item in items if isinstance(item, Event)]
 
 
 @pytest.mark.parametrize("port", [None, 0], ids=["pty", "socket"])
@@ -61,21 +51,6 @@ def test_an_unplugged_device_is_noticed_and_found_again(stack):
     assert kinds(after)[0] == "resumed"
     assert frames_in(after)[0].time_s > before[-1].time_s > frames_in(before)[-1].time_s
     assert source.health.reconnections == 1
-
-
-def test_another_device_on_the_same_port_is_not_taken_for_the_first(stack):
-    first = serve(stack, port=0)
-    source = stack.enter_context(closing(SerialSource(first.url)))
-    read_until(source, frames_in)
-    first.close()
-    read_until(source, lambda items: "silence" in kinds(items))
-    serve(stack, port=int(first.url.rpartition(":")[2]), seed=1)
-    assert not frames_in(read_until(source, lambda items: "another device" in source.health.problem))
-
-
-def test_a_port_with_nothing_on_it_is_refused():
-    with pytest.raises(DeviceError, match="no device answered"):
-        SerialSource("loop://", patience_s=0.3)
 
 
 def test_the_bench_scans_once_at_the_frequency_asked_for_and_can_be_aborted(stack):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.instruments.interface import Images, Instrument, Result, Scale
+from app.instruments.interface import Images, Instrument, Result, Scale, round_up
 from app.lungs.imager import LungImager
 from app.lungs.watcher import LungWatcher
 from app.window.slice_view import THORAX_MARKS, Rim
@@ -16,6 +16,13 @@ CHANGE = "Change"
 TIDAL = "Tidal"
 DELAY = "Delay"
 PERMITTIVITY = "Permittivity"
+SEGMENTS = "Segments"
+
+
+def modes_of(instrument: Instrument, imager: LungImager) -> list[str]:
+    if instrument.device.wiring:
+        return [SEGMENTS] * (instrument.default_method == "tank-net") + [CHANGE, TIDAL, DELAY]
+    return [ABSOLUTE, CHANGE, TIDAL, DELAY] + [PERMITTIVITY] * imager.anatomical
 
 
 def thorax_rim(imager: LungImager, small: bool = False) -> Rim:
@@ -27,12 +34,7 @@ def thorax_rim(imager: LungImager, small: bool = False) -> Rim:
 
 
 def tidal_scale(peak: float, caption: str = "Tidal change of aeration, a.u.") -> Scale:
-    """Its top moves in steps, so that breaths can be compared by eye."""
     return Scale(0, round_up(peak), caption, "tidal")
-
-
-def round_up(value: float) -> float:
-    return float(f"{2 ** (np.ceil(2 * np.log2(max(value, 1e-4))) / 2):.2g}")
 
 
 def picture(
@@ -61,13 +63,22 @@ def picture(
             Scale(0, 100, f"Relative permittivity ({method})", "cividis"),
             (f"{method} gives no permittivity" if image is None else ""),
         )
-    ((key, usual),) = instrument.scales(method, result.images).items()
+    scales = instrument.scales(method, result.images)
+    key, usual = next(iter(scales.items()))
     if mode == ABSOLUTE:
         return result.images[key][0], replace(usual, caption=f"{usual.caption} ({method})"), ""
-    reach = float(f"{(usual.high - usual.low) / 6:.1g}")
-    scale = Scale(-reach, reach, f"← air   Change, S/m ({method})   fluid →", "diverging")
-    return (
-        (result.images[key][0] - reference[key][0], scale, "")
-        if reference
-        else (None, scale, "Waiting for a reference")
-    )
+    if mode == SEGMENTS:
+        if "segments" not in scales:
+            return None, usual, f"{method} gives no segments"
+        segments = result.images["segments"][0]
+        margin = len(segments) / 2 * (IMAGE_SIZE * imager.outline.pixel_mm / 2 / imager.outline.semi_axes_mm[0] - 1)
+        return np.pad(segments.astype(np.float32), round(margin)), scales["segments"], ""
+    if key == "change":  # already a difference; the scale follows the breath
+        reach = round_up(1.5 * breath.tidal_image.max()) if breath else usual.high
+        scale = Scale(-reach, reach, f"← more air   Relative change ({method})   less air →", "diverging")
+    else:
+        reach = float(f"{(usual.high - usual.low) / 6:.1g}")
+        scale = Scale(-reach, reach, f"← air   Change, S/m ({method})   fluid →", "diverging")
+    if reference is None:
+        return None, scale, "Waiting for a reference"
+    return result.images[key][0] - reference.get(key, [0])[0], scale, ""

@@ -4,13 +4,13 @@ import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtWidgets import QWidget
 
-from app.instruments.interface import Scale
+from app.instruments.interface import Scale, round_up
 from app.lungs.history import TREND_STEP_S, TrendPoint
 from app.lungs.measures import MEASURES
 from app.lungs.watcher import LungWatcher
 from app.summary import clock, describe_event
 from app.window import theme
-from app.window.lungs.pictures import round_up, thorax_rim, tidal_scale
+from app.window.lungs.pictures import thorax_rim, tidal_scale
 from app.window.slice_view import SliceView
 from app.window.widgets import column, label, panel, picker, plot, row
 from drivers.frames import Event

@@ -13,7 +13,7 @@ from app.window import theme
 from app.window.log_panel import LogPanel
 from app.window.lungs.live import LivePanel
 from app.window.lungs.peep import PeepPanel
-from app.window.lungs.pictures import ABSOLUTE, CHANGE, DELAY, PERMITTIVITY, TIDAL, picture, thorax_rim
+from app.window.lungs.pictures import modes_of, picture, thorax_rim
 from app.window.lungs.trends import TrendPanel
 from app.window.slice_view import SliceView
 from app.window.view import View
@@ -48,8 +48,7 @@ class LungView(View):
     def __init__(self, session: Session, display: Display) -> None:
         super().__init__(session, display)
         imager = self.watcher.imager
-        modes = [ABSOLUTE, CHANGE, TIDAL, DELAY] + [PERMITTIVITY] * imager.anatomical
-        self.mode = picker(modes, self.draw_images)
+        self.mode = picker(modes_of(session.instrument, imager), self.draw_images)
         self.slices = [SliceView(thorax_rim(imager)) for _ in range(2)]
         self.cards = {side: LungCard(side) for side in SIDES}
         self.live = LivePanel(session)
