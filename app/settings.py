@@ -7,7 +7,7 @@ from platformdirs import user_config_path
 from pydantic import BaseModel
 
 from app.alarms.limits import Limits
-from models.shards import whole_or_nothing
+from models.whole_file import whole_or_nothing
 
 
 class Settings(BaseModel, extra="forbid"):

@@ -1,7 +1,5 @@
 """A data set on disk: a manifest, and shards of records that are read without loading them whole."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -25,17 +23,6 @@ class Manifest(BaseModel):
 
 def shard_path(folder: Path, index: int) -> Path:
     return folder / f"shard-{index:05}.npy"
-
-
-@contextmanager
-def whole_or_nothing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` only once it is complete."""
-    scratch = path.with_name(f".{path.stem}.partial{path.suffix}")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 class DataSet:

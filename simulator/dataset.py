@@ -9,7 +9,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from models.profiles import Profile
-from models.shards import SHARD_FRAMES, Manifest, shard_path, whole_or_nothing
+from models.shards import SHARD_FRAMES, Manifest, shard_path
+from models.whole_file import whole_or_nothing
 from simulator.belt import samples as belt
 from simulator.bench import samples as bench
 from simulator.galvanic import tank

@@ -1,10 +1,11 @@
-"""Everything that can raise an alarm."""
+"""What an alarm condition is, and the technical ones. The patient's own are in `rules`."""
 
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
-from models.belt.tissues import SIDES
+# True or false; the electrodes concerned; or None where it cannot be told, which changes nothing.
+type Verdict = bool | tuple[int, ...] | None
 
 
 class Priority(IntEnum):
@@ -27,20 +28,7 @@ class Condition:
         return self.kind == "physiological" and self.priority == Priority.HIGH
 
 
-def _each_side(name: str, text: str, priority: Priority, onset_s: float, clear_s: float) -> dict[str, Condition]:
-    return {
-        f"{name}_{side}": Condition(f"{side.capitalize()} {text}", "physiological", priority, onset_s, clear_s)
-        for side in SIDES
-    }
-
-
-CONDITIONS = {
-    **_each_side("pneumothorax", "pneumothorax", Priority.HIGH, 1, 3),
-    "apnoea": Condition("Apnoea", "physiological", Priority.HIGH, 0, 0.5),
-    **_each_side("ventilation_loss", "lung not ventilating", Priority.HIGH, 0, 3),
-    **_each_side("effusion", "effusion", Priority.MEDIUM, 2, 5),
-    "rate_low": Condition("Breathing rate low", "physiological", Priority.MEDIUM, 5, 3),
-    "rate_high": Condition("Breathing rate high", "physiological", Priority.MEDIUM, 5, 3),
+TECHNICAL = {
     "no_signal": Condition("No signal", "technical", Priority.HIGH),
     "electrode_off": Condition("Electrode off", "technical", Priority.MEDIUM, 0.7, 1),
     "unreliable_image": Condition("Image unreliable", "technical", Priority.MEDIUM, 1.5, 1),

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from app.alarms.conditions import CONDITIONS, Condition, Priority
+from app.alarms.conditions import TECHNICAL, Condition, Priority, Verdict
+from app.alarms.rules import PHYSIOLOGICAL
 from drivers.frames import Event
 
 AUDIO_PAUSE_S = 120
-
-# True or false; the electrodes concerned; or None where it cannot be told, which changes nothing.
-type Verdict = bool | tuple[int, ...] | None
+CONDITIONS = PHYSIOLOGICAL | TECHNICAL
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from app.alarms.conditions import Priority
 from app.alarms.engine import Alarm
-from models.belt.tissues import SIDES
+from models.lungs.measures import SIDES
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from app.cli import calibrate, devices, files, learning, monitor
+from app.cli import benchmark, calibrate, devices, files, learning, monitor
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -21,7 +21,7 @@ for command in (
     learning.dataset,
     learning.train,
     learning.evaluate,
-    learning.benchmark,
+    benchmark.benchmark,
 ):
     cli.command()(command)
 
@@ -45,11 +45,15 @@ def main() -> None:
     except typer.TyperException as error:
         _refuse(error.format_message(), status=2)
     except ModuleNotFoundError as error:
-        _refuse(f"this needs {error.name}: run it as `uv run --extra train ringscope ...`")
+        _refuse(f"this needs {error.name}: install the training extra, as `uv run --extra train` does")
     except OSError as error:
         _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ValueError as error:
         _refuse(str(error))
+    except Exception as error:
+        from app.logs import log_failure
+
+        _refuse(log_failure(error), status=70)
 
 
 def _refuse(cause: str, status: int = 1) -> None:

@@ -88,7 +88,8 @@ def evaluate(
     seed: Seed = 0,
 ) -> None:
     """Score the belt's methods, ringnet's self-check, the alarms, the bench's methods or tank-net."""
-    from app.evaluation.report import Trial, as_text
+    from app.evaluation.report import Trial
+    from app.tables import as_text
 
     module = importlib.import_module(f"app.evaluation.{subject.replace('-', '_')}")
     out.mkdir(parents=True, exist_ok=True)
@@ -96,15 +97,3 @@ def evaluate(
         report = module.evaluate(Trial(count, seed, method or [], data, snr or [], hours, network, show))
     report.save(out)
     print(as_text(report.printed), f"\nWrote {out / 'report.html'}", sep="\n")
-
-
-def benchmark(
-    minutes: Annotated[float, Option(min=0.5, max=600, help="Of the scratch recording; each takes 50 MB.")] = 2,
-) -> None:
-    """Time the solvers, the methods, replay and the live path on this machine."""
-    from app.evaluation import benchmark
-    from app.evaluation.report import as_text
-
-    with progress_bar("Timing") as show:
-        tables = benchmark.benchmark(minutes, show)
-    print(as_text(tables))

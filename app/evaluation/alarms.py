@@ -8,13 +8,14 @@ from itertools import count
 import numpy as np
 
 from app.alarms.conditions import Priority
-from app.evaluation.report import Report, Row, Trial
+from app.evaluation.report import Report, Trial
 from app.instruments.belt import Belt
 from app.instruments.interface import Options
 from app.pipeline.analysis import Analysis
+from app.tables import Row
 from drivers.files.arrays import ArraySource
 from drivers.frames import Frame
-from models.belt.tissues import SIDES
+from models.lungs.measures import SIDES
 from models.network import Network
 from models.profiles import load_profile
 from simulator.belt.patient import BeltPatient

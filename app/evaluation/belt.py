@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from app.evaluation.report import Report, Row, Trial
+from app.evaluation.report import Report, Trial
 from app.evaluation.subjects import load_methods
+from app.tables import Row
 from models.belt.methods import ALGEBRAIC, NETWORKS
 from models.belt.scores import image_scores
 from models.belt.tissues import ELLIPSES, findings_of

@@ -5,8 +5,9 @@ import time
 import numpy as np
 from matplotlib.figure import Figure
 
-from app.evaluation.report import Report, Row, Trial
+from app.evaluation.report import Report, Trial
 from app.evaluation.subjects import load_methods
+from app.tables import Row
 from models.bench.methods import ALGEBRAIC, NETWORKS
 from models.bench.phantom import Inclusion, Phantom
 from models.bench.reading import circular_profile

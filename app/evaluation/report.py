@@ -11,7 +11,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-type Row = dict[str, object]
+from app.tables import Row, cells_of
 
 _STYLE = "body{font:15px sans-serif;max-width:70em;margin:2em auto}"
 _STYLE += "td,th{padding:.2em .7em;text-align:right}img{max-width:100%}"
@@ -49,7 +49,7 @@ class Report:
             self.printed[title] = [
                 {key: value for key, value in row.items() if not key.endswith((" median", " sd"))} for row in rows
             ]
-        head, *body = _cells(rows)
+        head, *body = cells_of(rows)
         lines = [
             "".join(f"<{tag}>{escape(cell)}" for cell in cells)
             for tag, cells in [("th", head), *(("td", each) for each in body)]
@@ -72,22 +72,3 @@ class Report:
             for title, rows in self.tables.items()
         }
         (folder / "tables.json").write_text(json.dumps(plain, indent=1, default=float))
-
-
-def as_text(tables: dict[str, list[Row]]) -> str:
-    lines = []
-    for title, rows in tables.items():
-        cells = _cells(rows)
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines += ["", title, *("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in cells)]
-    return "\n".join(lines)
-
-
-def _cells(rows: list[Row]) -> list[list[str]]:
-    def cell(value: object) -> str:
-        if isinstance(value, str | int):
-            return str(value)
-        return f"{value:.3g}" if value is not None and math.isfinite(value) else "–"  # type: ignore[arg-type]
-
-    columns = list(dict.fromkeys(key for row in rows for key in row))
-    return [columns, *([cell(row.get(key)) for key in columns] for row in rows)]

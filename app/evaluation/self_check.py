@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from app.evaluation.belt import finding_scores
-from app.evaluation.report import Report, Row, Trial
+from app.evaluation.report import Report, Trial
 from app.evaluation.subjects import load_methods
+from app.tables import Row
 from models.belt.methods import NETWORKS
 from models.belt.tissues import AIR, FLUID, findings_of
 from models.noise import add_hardware_flaws, add_noise, draw_gains

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from app.evaluation.report import Row, Trial
+from app.evaluation.report import Trial
 from app.instruments.interface import check_method
+from app.tables import Row
 from models.network import WEIGHTS, Network
 from models.profiles import Profile, load_profile
 

@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.io import loadmat
 
-from app.evaluation.report import Report, Row, Trial
+from app.evaluation.report import Report, Trial
 from app.instruments.interface import Options
 from app.pipeline.excerpt import Excerpt
+from app.tables import Row
 from models.galvanic.segments import score
 
 

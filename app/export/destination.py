@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.pipeline.excerpt import Excerpt
 from drivers.recording.reader import SQLITE_MAGIC
-from models.shards import whole_or_nothing
+from models.whole_file import whole_or_nothing
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from app.instruments.interface import Images, Log, Options, Scale, check_method
 from app.lungs.imager import Observations
 from app.lungs.watcher import LungWatcher
 from drivers.frames import Frame, Source
-from models.belt.methods import ALGEBRAIC, NETWORKS, BeltMethod
+from models.belt.methods import ALGEBRAIC, NETWORKS
 from models.belt.networks import NOISIEST
 from models.belt.pairs import clipped, usable_pairs
 from models.belt.whitening import MOST_MISSING
@@ -46,7 +46,7 @@ class Belt:
         self.notice = "" if self.anatomical else "No network for this belt: air and fluid are not looked for"
         if self._uncalibrated:
             self.notice = "This belt is not calibrated: calibrate it before use"
-        self.method = cache(self._load)
+        self.method = choices.loader(NETWORKS, ALGEBRAIC, self.profile)
         self._reference_image = cache(self._image_reference)
         self._reference = reference_frames(options, self.device)
         self.method(self.default_method)  # a bad network is refused now, not at the first frame
@@ -114,11 +114,6 @@ class Belt:
             doubt="The belt is not calibrated" if self._uncalibrated else doubt,
             newest=self._as_images({key: values[-1:] for key, values in result.items()}),
         )
-
-    def _load(self, name: str) -> BeltMethod:
-        if name in ALGEBRAIC:
-            return ALGEBRAIC[name](self.profile)
-        return NETWORKS[name](self._choices.network(name))
 
     def _image_reference(self, method: str) -> np.ndarray:
         return self.outline.to_images(self._solve(self._reference, method)[1]["conductivity"].mean(axis=0))

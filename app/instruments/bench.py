@@ -1,7 +1,6 @@
 """The optical bench."""
 
 import math
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from app.instruments.interface import Images, Log, Options, Scale, check_method
 from drivers.frames import Frame, Source
 from drivers.serial_source import SerialSource
 from models.bench import reading
-from models.bench.methods import ALGEBRAIC, NETWORKS, BenchMethod
+from models.bench.methods import ALGEBRAIC, NETWORKS
 from models.bench.scan import DETECTOR, SOURCE, strength
 from models.profiles.bench import BenchProfile
 
@@ -36,7 +35,7 @@ class Bench:
         self.default_method = "facing-net" if "facing-net" in self.methods else "tikhonov"
         own = choices.own_design
         self.chosen_method = check_method(options.method or own or self.default_method, self.methods)
-        self.method = cache(self._load)
+        self.method = choices.loader(NETWORKS, ALGEBRAIC, self.profile)
         self.method(self.default_method)  # a bad network is refused now, not at the first scan
         self.notice = self._lack(None)
         if isinstance(source, SerialSource):
@@ -96,10 +95,8 @@ class Bench:
 
     def _calibrate(self, frame: Frame) -> tuple[np.ndarray, str]:
         self.notice = lack = self._lack(frame.auxiliary["frequency_mhz"])
-
-        return self.calibration.apply(
-            frame.readings
-        ) if self.calibration and not lack else frame.readings, lack.partition(":")[0]
+        readings = self.calibration.apply(frame.readings) if self.calibration and not lack else frame.readings
+        return readings, lack.partition(":")[0]
 
     def _lack(self, frequency_mhz: float | None) -> str:
         """What is wrong with the calibration for a scan at this frequency. One that the user named must fit."""
@@ -112,8 +109,3 @@ class Bench:
         if self._options.calibration or self._options.reference:
             raise ValueError(lack)
         return lack
-
-    def _load(self, name: str) -> BenchMethod:
-        if name in ALGEBRAIC:
-            return ALGEBRAIC[name](self.profile)
-        return NETWORKS[name](self._choices.network(name))

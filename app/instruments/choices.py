@@ -1,6 +1,6 @@
 """Matching a device to its profile, networks and calibration."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -98,6 +98,12 @@ class Choices[P: Profile]:
             raise ValueError(f"{own.path} was trained for a device with other {', '.join(differences)}")
         shipped = not self.profile.differences(load_profile(trained_for))
         return [design for design in known if shipped or (own and own.card.design == design)]
+
+    def loader[M, S](
+        self, networks: Mapping[str, Callable[[Network], M]], algebraic: Mapping[str, Callable[[S], M]], subject: S
+    ) -> Callable[[str], M]:
+        """Makes each method when it is first asked for: from its network, or else from the `subject`."""
+        return cache(lambda name: networks[name](self.network(name)) if name in networks else algebraic[name](subject))
 
     def _load_network(self, design: str) -> Network:
         own = self.own_network

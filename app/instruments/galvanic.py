@@ -1,6 +1,6 @@
 """Ordinary EIT, which images the change from a reference frame."""
 
-from functools import cache
+from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -45,9 +45,8 @@ class Galvanic:
         self.electrodes: Electrodes = self.profile.electrodes
         self._channels = Channels(*wiring.matrices())
         self._sensitivity = Sensitivity(self.profile, self._channels)
-        self._algebraic = cache(lambda name: ALGEBRAIC[name](self._sensitivity))
-        self._network = cache(lambda name: NETWORKS[name](choices.network(name)))
-        self._one_step = OneStep(self._sensitivity)
+        self.method: Callable[[str], Any] = choices.loader(NETWORKS, ALGEBRAIC, self._sensitivity)
+        self._one_step: OneStep = self.method("one-step")
         self.methods = choices.designs(NETWORKS, "ktc2023") + list(ALGEBRAIC)
         self.default_method = self.methods[0]
         self.chosen_method = check_method(options.method or self.default_method, self.methods)
@@ -96,7 +95,7 @@ class Galvanic:
     def reconstruct(self, frames: list[Frame], method: str) -> Images:
         solution = self._solve(frames)
         other = method in ALGEBRAIC and method != "one-step"
-        pixels = self._algebraic(method)(solution.change) if other else solution.pixels
+        pixels = self.method(method)(solution.change) if other else solution.pixels
         return self._as_images(frames, pixels, solution.explained, method)
 
     def observe(self, frames: list[Frame]) -> Observations:
@@ -125,11 +124,11 @@ class Galvanic:
         if self.default_method in NETWORKS:
             if not np.array_equal(np.sign(self._wiring.matrices()), self.profile.matrices()):
                 raise ValueError(f"the frames' drive and sense pattern is not that of profile {self.profile.name}")
-            self._network(self.default_method)
+            self.method(self.default_method)
         if opening:
             self._solve(opening)
 
-    def _adopt(self, frames: np.ndarray) -> bool:
+    def _adopt(self, frames: np.ndarray) -> Reference | None:
         """Take the first of these frames that fits the pattern as the reference."""
         for readings in frames:
             try:
@@ -138,13 +137,13 @@ class Galvanic:
                 self._misfit = str(misfit)
             else:
                 self._reference_readings, self._reference = readings, reference
-                return True
-        return False
+                return reference
+        return None
 
     def _solve(self, frames: list[Frame]) -> Solution:
         readings = self.calibrated(frames)
-        if self._reference or self._adopt(readings):
-            change, contact = self._reference.change(self._channels(readings))  # type: ignore[union-attr]
+        if reference := self._reference or self._adopt(readings):
+            change, contact = reference.change(self._channels(readings))
         else:
             change = np.full((len(frames), len(self._channels.drive)), np.nan, np.float32)
             contact = np.ones((len(frames), self.electrodes.count))
@@ -156,7 +155,7 @@ class Galvanic:
     def _as_images(self, frames: list[Frame], pixels: np.ndarray, usable: np.ndarray, method: str) -> Images:
         images = {"change": self.outline.to_images(pixels), "trusted": usable}
         if method in NETWORKS and self._reference:
-            images["segments"] = self._network(method)(self.calibrated(frames).real, self._reference_readings.real)
+            images["segments"] = self.method(method)(self.calibrated(frames).real, self._reference_readings.real)
         return images
 
 

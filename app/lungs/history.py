@@ -12,6 +12,7 @@ from models.lungs.ventilation import Breath
 WAVEFORM_S = 30
 TREND_STEP_S = 20
 _TREND_S = 24 * 3600
+_RECENT_S, _OLD_STEP_S = 1800, 600  # older images are kept only this far apart
 _PEEP_SETTLING_S = 3
 
 
@@ -26,7 +27,12 @@ class WavePoint:
 @dataclass(frozen=True, slots=True)
 class TrendPoint:
     time_s: float
-    measures: dict[str, float]
+    measures: np.ndarray  # in the order of MEASURES
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    time_s: float
     tidal_image: np.ndarray
     end_expiratory_image: np.ndarray
 
@@ -47,6 +53,8 @@ class History:
     def __init__(self) -> None:
         self.waveform: deque[WavePoint] = deque(maxlen=round(WAVEFORM_S / TICK_S))
         self.trend: deque[TrendPoint] = deque(maxlen=_TREND_S // TREND_STEP_S)
+        self._recent: deque[Snapshot] = deque(maxlen=_RECENT_S // TREND_STEP_S)
+        self._old: deque[Snapshot] = deque(maxlen=_TREND_S // _OLD_STEP_S)
         self.peep_steps: list[PeepStep] = []
         self.in_peep_trial = False
         self._unsummed: list[tuple[Breath, dict[str, float]]] = []
@@ -58,10 +66,15 @@ class History:
         if not self.trend or breath.peak_s // TREND_STEP_S != self.trend[-1].time_s // TREND_STEP_S:
             breaths = [each for each, _ in self._unsummed if breath.peak_s - each.peak_s < TREND_STEP_S]
             tidal, resting = np.mean([(each.tidal_image, each.end_expiratory_image) for each in breaths], axis=0)
-            recent = [each for _, each in self._unsummed[-len(breaths) :]]
-            means = {name: float(np.mean([each[name] for each in recent])) for name in measures}
-            self.trend.append(TrendPoint(breath.peak_s, means, tidal.astype(np.float16), resting.astype(np.float16)))
+            recent = [list(each.values()) for _, each in self._unsummed[-len(breaths) :]]
+            self._recent.append(Snapshot(breath.peak_s, tidal.astype(np.float16), resting.astype(np.float16)))
+            if not self._old or breath.peak_s - self._old[-1].time_s >= _OLD_STEP_S:
+                self._old.append(self._recent[-1])
+            self.trend.append(TrendPoint(breath.peak_s, np.mean(recent, axis=0)))
             self._unsummed.clear()
+
+    def snapshots(self) -> list[Snapshot]:
+        return [*self._old.copy(), *self._recent.copy()]
 
     def start_peep_step(self, step: PeepStep) -> None:
         self.peep_steps = [*self.peep_steps, step] if self.in_peep_trial else [step]

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from app.alarms.engine import Verdict
+from app.alarms.conditions import Verdict
 from drivers.frames import Frame
-from models.belt.pairs import OFF_CONTACT
+from models.contact import OFF_CONTACT
 
 _FROZEN_S = 1.2
 _MEMORY_S = 0.3

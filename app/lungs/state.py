@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from app.alarms.conditions import Priority
 from app.alarms.engine import Alarm
-from app.lungs.rules import ABSENT
+from app.lungs.findings import ABSENT
 from app.lungs.watcher import LungWatcher
-from models.belt.tissues import SIDES
+from models.lungs.measures import SIDES
 
 _NAMES = {(True, False): "Pneumothorax", (False, True): "Effusion", (True, True): "Hydropneumothorax"}
 

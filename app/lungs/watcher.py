@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from app.alarms import rules
 from app.alarms.engine import AlarmEngine
 from app.alarms.limits import Limits
+from app.alarms.rules.signs import Signs
 from app.instruments.interface import Log, Result
+from app.lungs.breathing import Breathing
+from app.lungs.findings import Findings
 from app.lungs.history import History, PeepStep, WavePoint
 from app.lungs.imager import LungImager
 from app.lungs.measures import measures_of
-from app.lungs.rules import FINDING_CONDITIONS, BreathingRules, FindingRules
 from app.lungs.signal import SignalCheck
 from drivers.frames import Event, Frame
 from drivers.recording.writer import OVERVIEW
@@ -20,16 +23,14 @@ from models.lungs.ventilation import Breath, Ventilation
 
 PRESSURE = "airway_pressure"
 _LONGEST_BRIDGE_S = 0.6  # shorter runs of lost or unusable frames are interpolated over
-_UNKNOWN = dict.fromkeys([*FINDING_CONDITIONS, "apnoea", "rate_low", "rate_high"])
 
 
 class LungWatcher:
     def __init__(self, imager: LungImager, alarms: AlarmEngine, log: Log) -> None:
         self.imager, self._alarms, self._log = imager, alarms, log
         self.signal = SignalCheck(imager.electrodes.count)
-        self.findings = FindingRules()
-        self.breathing = BreathingRules(Limits())
-        self.ventilation = Ventilation(imager.outline.mask(), imager.floor, imager.anatomical, _cutoff_hz(Limits()))
+        self.limits, self.findings, self.breathing = Limits(), Findings(), Breathing()
+        self.ventilation = Ventilation(imager.outline.mask(), imager.floor, imager.anatomical, _cutoff_hz(self.limits))
         self.history = History()
         self.latest: Result | None = None
         self.breath: Breath | None = None
@@ -40,14 +41,11 @@ class LungWatcher:
         self._reference: Breath | None = None
         self._auxiliary: list[str] = []
         self._last_s = self._admitted_s = self._step_s = 0.0
-        self._breaths = 0
-        self._periods = 0
-        self._period_sum_s = 0.0
-        self._tidal_sum = 0.0
-        self._left_sum = 0.0
+        self._breaths = self._periods = 0
+        self._period_sum_s = self._tidal_sum = self._left_sum = 0.0
 
     def set_limits(self, limits: Limits) -> None:
-        self.breathing.limits = limits
+        self.limits = limits
         if _cutoff_hz(limits) != self.ventilation.filter.cutoff_hz:
             self.ventilation.interrupt(_cutoff_hz(limits))
 
@@ -94,23 +92,31 @@ class LungWatcher:
 
     def _tick(self, time_s: float, row: np.ndarray) -> None:
         aeration, rest = row[: self._pixels], row[self._pixels :]
-        lung, verdicts = np.ones_like(aeration), {}
+        lung = np.ones_like(aeration)
         if self.imager.anatomical:
-            lung, findings, areas, rest = np.split(rest, np.cumsum([self._pixels, 4, 4]))
-            verdicts = self.findings.add(findings, areas)
+            lung, rest = rest[: self._pixels], rest[self._pixels :]
+            self.findings.add(probabilities=rest[:4], areas=rest[4:8])
+            rest = rest[8:]
         pressure = float(rest[self._auxiliary.index(PRESSURE)]) if PRESSURE in self._auxiliary else np.nan
         if breath := self.ventilation.add(time_s, aeration, lung, pressure):
             self._add_breath(breath)
-        self._alarms.update(time_s, verdicts | self.breathing.verdicts(self.ventilation.detector.still_s))
+        self._judge(time_s)
         levels = self.ventilation.levels.copy()
         self.history.waveform.append(WavePoint(time_s, levels, self.ventilation.extents, rest.copy()))
         if round(time_s / TICK_S) % 4 == 0:
             self._log(Event(time_s, OVERVIEW, {"value": float(levels[0])}))
 
+    def _judge(self, time_s: float) -> None:
+        breathing, still_s = self.breathing, self.ventilation.detector.still_s
+        if still_s >= self.limits.apnoea:
+            breathing.pause()
+        recent = breathing.paused, breathing.breaths, breathing.periods
+        self._alarms.update(time_s, rules.judge(Signs(self.limits, still_s, *recent, self.findings.present)))
+
     def _add_breath(self, breath: Breath) -> None:
         if period := self.breathing.add(breath):
-            self._periods = self._periods + 1
-            self._period_sum_s = self._period_sum_s + period
+            self._periods += 1
+            self._period_sum_s += period
             self._reference = self._reference or breath
         self._breaths += 1
         self._tidal_sum += breath.tidal_variation
@@ -128,7 +134,7 @@ class LungWatcher:
             self._resampler = self.findings.probabilities = None
             self.ventilation.interrupt()
             self.breathing.forget()
-            self._alarms.update(self._last_s, _UNKNOWN)
+            self._alarms.update(self._last_s, dict.fromkeys(rules.PHYSIOLOGICAL))
             self.breath, self.measures = None, {}
             blank = np.full_like(self.ventilation.levels, np.nan)
             self.history.waveform.append(WavePoint(self._last_s, blank, blank, np.full(len(self._auxiliary), np.nan)))

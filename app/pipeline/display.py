@@ -8,8 +8,6 @@ from app.instruments.interface import Images, Result
 from app.pipeline.session import Session
 from drivers.frames import Frame
 
-_OWN: Images = {}
-
 logger = logging.getLogger(__name__)
 
 
@@ -20,8 +18,10 @@ class Display:
         self.failures: dict[str, str] = {}
         self._results: dict[str, Result] = {}
         self._reference: Frame | None = None
-        self._reference_images: dict[str, Images] = {}
-        self._own_reference = session.source.device.wiring is not None
+        self._wants_reference = session.source.device.wiring is None  # a galvanic image is a change already
+        self._reference_images: dict[str, Images] = {
+            method: {} for method in session.instrument.methods if not self._wants_reference
+        }
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="display", daemon=True)
         self._thread.start()
@@ -44,21 +44,21 @@ class Display:
 
         Empty while a device that images changes goes by its own reference.
         """
-        return _OWN if self._own_reference else self._reference_images.get(method)
+        return self._reference_images.get(method)
 
     def set_reference(self) -> None:
-        self._reference, self._own_reference = None, False
+        self._wants_reference = True
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.join(5)
+        self._thread.join()
 
     def _run(self) -> None:
         while not self._closing.wait(0.012):
             if not (latest := self._session.analysis.watcher.latest):
                 continue
-            if not self._reference and not latest.doubt:
-                self._reference, self._reference_images = latest.frame, {}
+            if self._wants_reference and not latest.doubt:
+                self._reference, self._reference_images, self._wants_reference = latest.frame, {}, False
             for method in set(self.methods) - self.failures.keys():
                 try:
                     self._update(method, latest)

@@ -1,7 +1,7 @@
 """Saves a stream in a thread of its own, so that a slow or failing disk never holds up monitoring."""
 
+import logging
 import shutil
-import sqlite3
 import threading
 import time
 from collections import deque
@@ -20,6 +20,8 @@ RESERVE_BYTES = 1 << 30  # left free; on a small disk, a twentieth of it
 _COMMIT_S = 0.05
 _LARGEST_BACKLOG = 6000  # items
 _WARNING_S = 3600
+
+logger = logging.getLogger(__name__)
 
 
 def default_path() -> Path:
@@ -62,7 +64,8 @@ class Recorder:
                 self._writer.write(self._take(bool(last)))
                 if last:
                     break
-        except (sqlite3.Error, OSError) as error:
+        except Exception as error:
+            logger.exception("Recording failed")
             self._fail(str(error))
         finally:
             self._backlog.clear()

@@ -24,7 +24,7 @@ class Job[T](QProgressDialog):
         title: str,
         work: Callable[[Progress], T],
         done: Callable[[T], object],
-        failed: Callable[[str], object],
+        failed: Callable[[str, BaseException], object],
         discard: Callable[[T], object] = lambda result: None,
     ) -> None:
         super().__init__(title, "Cancel", 0, 1000, parent)
@@ -33,7 +33,7 @@ class Job[T](QProgressDialog):
         self.setAutoReset(False)
         self.setValue(0)
         self._title, self._done, self._failed, self._discard = title, done, failed, discard
-        self._share = 0.0
+        self._share, self._over = 0.0, False
         self._cancelled = threading.Event()
         self._future = Future[T]()
         self.canceled.connect(self._cancelled.set)
@@ -42,6 +42,11 @@ class Job[T](QProgressDialog):
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
         self._timer.start(30)
+
+    def drop(self) -> None:
+        """Cancel, if it is not over."""
+        self._cancelled.set()
+        self._poll()
 
     def abandon(self) -> None:
         """Cancel, and wait for the work to let go."""
@@ -65,16 +70,17 @@ class Job[T](QProgressDialog):
             if not self._cancelled.is_set():
                 self.setValue(int(999 * self._share))
             return
-        if not self._timer.isActive():
+        if self._over:
             return
+        self._over = True
         self._timer.stop()
         self.reset()
         self.hide()
         self.deleteLater()
-        self.error = error = self._future.exception()
+        error = self._future.exception()
         if error is None:
             (self._discard if self._cancelled.is_set() else self._done)(self._future.result())
         elif not self._cancelled.is_set():
             if not isinstance(error, ValueError | OSError):
                 logger.error("%s failed", self._title, exc_info=error)
-            self._failed(f"{self._title} failed: {error}")
+            self._failed(f"{self._title} failed: {error}", error)

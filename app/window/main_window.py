@@ -1,8 +1,8 @@
 """The window round every instrument's view: the source, the alarms, the commands and the status."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer
@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import QApplication, QMainWindow, QMessageBox, QWidget
 from app.alarms.engine import AUDIO_PAUSE_S, Alarm
 from app.alarms.messages import messages
 from app.instruments.interface import Options
-from app.logs import log_path
+from app.logs import describe_failure, log_failure
 from app.pipeline.display import Display
 from app.pipeline.launch import Launch
 from app.pipeline.player import Player
@@ -30,14 +30,13 @@ from app.window.replay_bar import ReplayBar
 from app.window.source_bar import SourceBar
 from app.window.speaker import Speaker
 from app.window.status import StatusLine
+from app.window.switchboard import Switchboard
 from app.window.view import View
 from app.window.widgets import button, column, label, row
 from drivers.dialect import Request
 from drivers.files.hints import Unstated
 
 VIEWS: dict[str, Callable[[Session, Display], View]] = {"belt": LungView, "bench": BreastView, "galvanic": LungView}
-
-logger = logging.getLogger(__name__)
 
 
 class MainWindow(QMainWindow):
@@ -51,6 +50,7 @@ class MainWindow(QMainWindow):
         self.view: View | None = None
         self.replay: ReplayBar | None = None
         self._speaker: Speaker | None = None
+        self._switchboard = Switchboard(self)
         self._scale = 0.0
 
         self.sources = SourceBar(self.open)
@@ -83,7 +83,7 @@ class MainWindow(QMainWindow):
         for interval_ms, work in (12, self._draw_images), (80, self._draw_rest), (500, self._draw_status):
             timer = QTimer(self)
             timer.setTimerType(Qt.TimerType.PreciseTimer)
-            timer.timeout.connect(work)
+            timer.timeout.connect(partial(self._guarded, work))
             timer.start(interval_ms)
         self.resize(1280, 720)
 
@@ -93,7 +93,13 @@ class MainWindow(QMainWindow):
 
     def attach(self, session: Session) -> None:
         self.detach()
-        self.view = VIEWS[session.source.device.kind](session, Display(session))
+        display = Display(session)
+        try:
+            self.view = VIEWS[session.source.device.kind](session, display)
+        except BaseException:  # nothing may go on unseen
+            self._switchboard.close(session)
+            self._switchboard.close(display)
+            raise
         self.view.relaunch.connect(self.relaunch)
         self._stage.addWidget(self.view, 1)
         if isinstance(session.source, Player):
@@ -110,12 +116,20 @@ class MainWindow(QMainWindow):
         view, self.view = self.view, None
         if view:
             self.commands.detach()
-            view.display.close()
-            view.session.close()
+            self._switchboard.close(view.session)
+            self._switchboard.close(view.display)
         for part in filter(None, (view, self.replay)):
             part.hide()
             part.deleteLater()
         self.replay = None
+
+    def shut_down(self) -> None:
+        """Returns once every recording is whole."""
+        self.hide()
+        self.detach()
+        for job in self.findChildren(Job):
+            job.abandon()
+        self._switchboard.wait()
 
     def open(self, source: str) -> None:
         """The present source goes on until the new one works."""
@@ -129,15 +143,15 @@ class MainWindow(QMainWindow):
             self.launch = launch
             self.attach(session)
 
-        def failed(message: str) -> None:
-            if isinstance(job.error, Unstated):
-                self.commands.ask_about(launch, job.error)
+        def failed(message: str, error: BaseException) -> None:
+            if isinstance(error, Unstated):
+                self.commands.ask_about(launch, error)
             else:
                 self.tell(message)
 
         if self.session and self.session.connection.live and launch.source == self.launch.source:
             self.detach()  # a port opens only once
-        job = Job(self, f"Opening {launch.source}", lambda progress: launch.start(), opened, failed, Session.close)
+        self._switchboard.open(launch, opened, failed)
 
     def relaunch(self, request: Request, calibration: Path | None = None) -> None:
         """The same device with another setup, which needs a recording of its own."""
@@ -158,10 +172,8 @@ class MainWindow(QMainWindow):
         self._message_row.setVisible(bool(message))
 
     def report_failure(self, error: BaseException) -> None:
-        text = f"Unexpected error: {error!r}. See {log_path()}"
-        if text != self.message.text():
-            logger.error("Unexpected error", exc_info=error)
-            self.tell(text)
+        if describe_failure(error) != self.message.text():  # one that repeats is logged once
+            self.tell(log_failure(error))
 
     def alarms(self) -> list[Alarm]:
         if self.replay and self.replay.player.logged is not None and not self.replay.fresh.isChecked():
@@ -177,9 +189,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent | None) -> None:
         if event and not self._may_leave():
             return event.ignore()
-        for job in self.findChildren(Job):
-            job.abandon()
-        self.detach()
+        self.shut_down()
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
         if event and _dropped_file(event):
@@ -197,18 +207,19 @@ class MainWindow(QMainWindow):
         question = "Stop monitoring? Alarms and the recording will end."
         return QMessageBox.question(self, "Ringscope", question, buttons.Yes | buttons.No, buttons.No) == buttons.Yes
 
-    def _draw(self, work: Callable[[View], None]) -> None:
-        """A view that fails is taken down, so that it cannot look live."""
-        if self.view and not self.view.isHidden():
-            try:
-                work(self.view)
-            except Exception as error:
+    def _guarded(self, draw: Callable[[], None]) -> None:
+        """If anything fails to be drawn, the view is taken down, so that it cannot look live."""
+        try:
+            draw()
+        except Exception as error:
+            if self.view:
                 self.view.hide()
                 self.view.session.reconstruction.fail("The display failed")
-                self.report_failure(error)
+            self.report_failure(error)
 
     def _draw_images(self) -> None:
-        self._draw(lambda view: view.draw_images())
+        if self.view and not self.view.isHidden():
+            self.view.draw_images()
 
     def _draw_rest(self) -> None:
         if not (session := self.session):
@@ -222,7 +233,8 @@ class MainWindow(QMainWindow):
             self._speaker.sound(engine.audible() if session.connection.live else None)
         if self.replay:
             self.replay.draw()
-        self._draw(lambda view: view.draw_rest(alarms))
+        if self.view and not self.view.isHidden():
+            self.view.draw_rest(alarms)
         if session.over:
             QApplication.exit()
 

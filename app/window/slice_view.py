@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap, QPolygonF
 from PyQt6.QtWidgets import QWidget
 from scipy.ndimage import distance_transform_edt
@@ -26,6 +26,8 @@ class Rim:
 
 
 class SliceView(QWidget):
+    painted = pyqtSignal()
+
     def __init__(self, rim: Rim) -> None:
         super().__init__()
         self.rim = rim
@@ -72,6 +74,7 @@ class SliceView(QWidget):
                 band = QRectF(0, 0, self.width(), 2 * self._line())
                 painter.fillRect(band, QColor(theme.VIOLET))
                 _write(painter, band, self._note, theme.BACKGROUND, 1.3)
+        self.painted.emit()
 
     def _line(self) -> float:
         return self.fontMetrics().height()

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from models.profiles.belt import as_matrix, both_ways, reciprocal_pairs
+from models.contact import OFF_CONTACT
+from models.profiles.belt import as_matrix, both_ways, pair_ends, reciprocal_pairs
 
-OFF_CONTACT = 0.22  # an electrode is off when its readings fall below this share of the others'
 _NEIGHBOURS = np.array([-5, -4, -3, -2, 2, 3, 4, 5])
 
 
@@ -27,7 +27,7 @@ def contact(pairs: np.ndarray, electrodes: int) -> np.ndarray:
 
 
 def missing_pairs(pairs: np.ndarray, off: np.ndarray) -> np.ndarray:
-    first, second = np.triu_indices(off.shape[-1], 1)
+    first, second = pair_ends(off.shape[-1])
     return (pairs == 0) | off.take(first, axis=-1) | off.take(second, axis=-1)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from models.fem.electrode_model import FAST, NOMINAL, ElectrodeModel, Placement
 from models.fem.immersed import Medium
 from models.fem.mesh import Resolution
-from models.profiles.belt import EPSILON_0, BeltProfile, pair_order
+from models.profiles.belt import EPSILON_0, BeltProfile, pair_ends, pair_order
 
 
 class BeltSolver:
@@ -24,7 +24,7 @@ class BeltSolver:
     def linearise(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For a pixel image, with each pair once: the readings and their (pairs, pixels) Jacobian."""
         admittance, fields = self.model.fields(pixels, self._coupling(0))
-        first, second = np.triu_indices(self.model.count, 1)
+        first, second = pair_ends(self.model.count)
         jacobian = self.model.sensitivity(fields.take(first, axis=2), fields.take(second, axis=2))
         return self._to_picofarads * admittance[first, second], self._to_picofarads * jacobian
 

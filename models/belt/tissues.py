@@ -16,7 +16,6 @@ class Tissue(IntEnum):
     FLUID = 7
 
 
-SIDES = ("right", "left")  # the patient's; the right is on the image's left
 FINDINGS = ("right air", "right fluid", "left air", "left fluid")
 ELLIPSES = 16  # the label of the paper's class that is no chest
 FOREIGN = 17  # the label of other bodies whose image must not be trusted

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.belt.pairs import OFF_CONTACT
+from models.contact import OFF_CONTACT
 from models.galvanic.reference import LEAST_PRESENT
 
 _UNEXPLAINED, _NONLINEAR = 0.03, 0.6  # what an image may leave of a change: this RMS, and this share of the change

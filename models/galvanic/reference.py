@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.belt.pairs import OFF_CONTACT
+from models.contact import OFF_CONTACT
 from models.galvanic.channels import Channels
 from models.galvanic.sensitivity import WEAK
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from models.belt.tissues import SIDES
-
+SIDES = ("right", "left")  # the patient's; the right is on the image's left
 LAYERS = ("layer 1", "layer 2", "layer 3", "layer 4")  # ventral to dorsal
 QUADRANTS = ("ventral right", "ventral left", "dorsal right", "dorsal left")
 REGIONS = (*SIDES, *LAYERS, *QUADRANTS)

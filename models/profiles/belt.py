@@ -20,10 +20,16 @@ def pair_order(electrodes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
+def pair_ends(electrodes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Both electrodes of each pair a < b, in rising order."""
+    return np.triu_indices(electrodes, 1)
+
+
+@cache
 def reciprocal_pairs(electrodes: int) -> tuple[np.ndarray, np.ndarray]:
-    """For the pairs a < b in rising order: the reading in which a is driven, and the one in which b is."""
+    """For each pair a < b: the reading in which a is driven, and the one in which b is."""
     place = as_matrix(np.arange(electrodes * (electrodes - 1)), electrodes)
-    upper = np.triu_indices(electrodes, 1)
+    upper = pair_ends(electrodes)
     return place[upper], place.T[upper]
 
 

@@ -10,8 +10,8 @@ import torch
 from onnx import helper, numpy_helper
 
 from models.network import ARRAYS_KEY, CARD_KEY, Card, pack_arrays
-from models.shards import whole_or_nothing
 from models.training.loop import Task
+from models.whole_file import whole_or_nothing
 
 
 def export(task: Task, card: Card, path: Path) -> None:

@@ -12,7 +12,8 @@ import torch
 from torch import nn
 from torch.utils.data import DataLoader
 
-from models.shards import DataSet, whole_or_nothing
+from models.shards import DataSet
+from models.whole_file import whole_or_nothing
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _HALF = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()

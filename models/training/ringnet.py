@@ -10,12 +10,13 @@ import torch
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
-from models.belt.pairs import OFF_CONTACT, contact, missing_pairs, pair_index
+from models.belt.pairs import contact, missing_pairs, pair_index
 from models.belt.tissues import AIR, BONE, ELLIPSES, EXPIRED_LUNG, FAT, FLUID, FOREIGN, HEART, Tissue, findings_of
 from models.belt.whitening import Whitener
+from models.contact import OFF_CONTACT
 from models.noise import add_hardware_flaws, add_noise, draw_gains
 from models.profiles import of_kind
-from models.profiles.belt import BeltProfile
+from models.profiles.belt import BeltProfile, pair_ends
 from models.shards import DataSet
 from models.training.layers import disc_modes, gated_trunk, trunk_optimisers
 from models.training.loop import Batch, Task, mixed_precision, tensor
@@ -140,13 +141,13 @@ class Ringnet(Task):
         return np.c_[self.whitener(pairs, missing, self.electrodes)[0], 4 * mirrored.astype(np.float32)], label
 
     def _renumber(self, pairs: np.ndarray, electrodes: np.ndarray) -> np.ndarray:
-        first, second = electrodes[np.array(np.triu_indices(self.electrodes, 1))] % self.electrodes
+        first, second = electrodes[np.array(pair_ends(self.electrodes))] % self.electrodes
         return pairs.take(pair_index(self.electrodes)[first, second], axis=-1)
 
     def _amplify(self, pairs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         spread = rng.choice([0.0, 0.7, 0.7, 0.7, 0.7, 1.5], (len(pairs), 1))  # 0.7 is drive and sense averaged
         gains = draw_gains((len(pairs), self.electrodes), rng, spread) * draw_gains((len(pairs), 1), rng, spread / 2)
-        first, second = np.triu_indices(self.electrodes, 1)
+        first, second = pair_ends(self.electrodes)
         pairs = pairs * gains.take(first, axis=1) * gains.take(second, axis=1)
         real = rng.random(len(pairs)) < 0.35
         pairs[real] = add_hardware_flaws(pairs[real], first, second, rng, rng.uniform(0.2, 1.4, (real.sum(), 1)))
@@ -154,7 +155,7 @@ class Ringnet(Task):
 
     def _mishandle(self, pairs: np.ndarray, label: np.ndarray, rng: np.random.Generator) -> None:
         count = self.electrodes
-        first, second = np.triu_indices(count, 1)
+        first, second = pair_ends(count)
         for frame in np.flatnonzero(rng.random(len(pairs)) < 0.03):  # the belt is far round the chest
             turn = rng.integers(max(2, count // 12) + 1, count // 2 + 1) * rng.choice([-1, 1])
             pairs[frame] = self._renumber(pairs[frame], np.arange(count) + turn)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from models.belt.tissues import SIDES
+from models.lungs.measures import SIDES
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ class GalvanicPatient(Patient):
 
     def _sense(self, response: np.ndarray) -> np.ndarray:
         matrix = response.real.reshape(self._electrodes, -1)
-        noise = np.median(np.abs(np.diff(matrix))) * 10 ** (-self.snr_db / 20)
+        # The SNR is that of a typical reading between neighbours, which is a difference of differences.
+        noise = np.median(np.abs(np.diff(np.diff(matrix), axis=0))) * 10 ** (-self.snr_db / 20)
         matrix = matrix + self._rng.normal(0, noise, matrix.shape)
         for electrode in self.scenario.electrodes_off:  # it reads whatever it picks up, and passes no current
             matrix[electrode % self._electrodes] = self._rng.normal(0, _FLOATING_OHMS, self._electrodes)

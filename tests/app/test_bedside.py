@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.lungs.measures import MEASURES
 from app.lungs.state import lung_state
 from drivers.frames import Event
 from models.noise import add_noise
@@ -105,4 +106,4 @@ def test_a_peep_trial_finds_the_patient_s_best_peep():
     curves = analysis.watcher.history.peep_curves()
     assert curves.peep == pytest.approx([20, 17, 14, 11, 8, 5], abs=0.5)
     assert curves.crossing == pytest.approx(12, abs=2)
-    assert analysis.watcher.history.trend[-1].measures["end_expiratory_change_percent"] < -20
+    assert analysis.watcher.history.trend[-1].measures[list(MEASURES).index("end_expiratory_change_percent")] < -20

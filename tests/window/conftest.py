@@ -19,8 +19,7 @@ def open_window(qtbot):
     yield open_window
     for window in windows:
         assert "Unexpected" not in window.message.text()
-        window.detach()
-        window.close()
+        window.shut_down()
 
 
 @pytest.fixture

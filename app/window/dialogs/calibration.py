@@ -73,7 +73,8 @@ class CalibrationDialog(QDialog):
             return self._apply(path)
         self._procedure.known = {name: box.value() or None for name, box in self._known.items()}
         self.proceed.setEnabled(False)
-        Job(self, "Measuring", self._measure, self._measured, self._prompt).canceled.connect(self._prompt)
+        job = Job(self, "Measuring", self._measure, self._measured, lambda text, _: self._prompt(text))
+        job.canceled.connect(self._prompt)
 
     def _measure(self, progress: Progress) -> tuple[list[Frame], Outcome | None]:
         frames = gather(self._session, self._procedure.steps[len(self._gathered)], progress)

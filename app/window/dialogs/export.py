@@ -57,7 +57,9 @@ class ExportDialog(QDialog):
         if self.what.currentText() == _SCREEN:
             self._tell(f"Wrote {path}" if self._window.grab().save(str(path), "PNG") else f"Cannot write {path}")
         else:
-            Job(self._window, "Exporting", work, lambda _: self._tell(f"Wrote {path}"), self._tell)
+            Job(
+                self._window, "Exporting", work, lambda _: self._tell(f"Wrote {path}"), lambda text, _: self._tell(text)
+            )
 
     def _ask_where(self) -> None:
         suffix = self._choices[self.what.currentText()][0]

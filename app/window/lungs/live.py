@@ -10,8 +10,7 @@ from app.lungs.watcher import LungWatcher
 from app.pipeline.session import Session
 from app.window import theme
 from app.window.widgets import Part, column, label, panel, picker, plot, row
-from models.belt.tissues import SIDES
-from models.lungs.measures import LAYERS, QUADRANTS, REGIONS
+from models.lungs.measures import LAYERS, QUADRANTS, REGIONS, SIDES
 
 _GROUPS = {"Sides": SIDES, "Layers": LAYERS, "Quadrants": QUADRANTS}
 _FIGURES = {
@@ -75,7 +74,7 @@ class LivePanel(QWidget):
         auxiliary.setVisible(bool(channels))
 
     def draw(self, watcher: LungWatcher, doubted: bool, frozen: bool) -> None:
-        limits = watcher.breathing.limits
+        limits = watcher.limits
         rate = None if doubted else watcher.breathing.rate_per_min
         current = not doubted and not watcher.breathing.paused
         measures, breath = (watcher.measures, watcher.breath) if current else ({}, None)

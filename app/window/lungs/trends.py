@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PyQt6.QtWidgets import QWidget
 
 from app.instruments.interface import Scale, round_up
-from app.lungs.history import TREND_STEP_S, TrendPoint
+from app.lungs.history import TREND_STEP_S, Snapshot
 from app.lungs.measures import MEASURES
 from app.lungs.watcher import LungWatcher
 from app.summary import clock, describe_event
@@ -23,7 +23,7 @@ class TrendPanel(QWidget):
     def __init__(self, watcher: LungWatcher) -> None:
         super().__init__()
         self._outline = watcher.imager.outline
-        self._points = list[TrendPoint]()
+        self._snapshots = list[Snapshot]()
         self._drawn = object()
         titles = [f"{each.label}, {each.unit}".rstrip(", ") for each in MEASURES.values()]
         self.span = picker(_SPANS, lambda: None)
@@ -68,13 +68,13 @@ class TrendPanel(QWidget):
         )
         if state == self._drawn:
             return
-        self._drawn, self._points = state, list(trend)
-        times = np.array([point.time_s for point in self._points])
+        self._drawn, self._snapshots, points = state, watcher.history.snapshots(), list(trend)
+        times = np.array([point.time_s for point in points])
         span = _SPANS[self.span.currentText()]
         end = max(span, times.max(initial=0))
         joined = np.diff(times, append=np.inf) < 3 * TREND_STEP_S
         for choice, curve, graph in zip(self._pickers, self._curves, self._plots, strict=True):
-            values = np.array([point.measures[list(MEASURES)[choice.currentIndex()]] for point in self._points])
+            values = np.array([point.measures for point in points]).reshape(-1, len(MEASURES))[:, choice.currentIndex()]
             known = np.isfinite(values)
             curve.setData(times[known], values[known], connect=joined[known])
             graph.setRange(
@@ -96,9 +96,9 @@ class TrendPanel(QWidget):
         self._compare()
 
     def _compare(self) -> None:
-        if not self._points:
+        if not self._snapshots:
             return
-        chosen = [min(self._points, key=lambda point: abs(point.time_s - cursor.value())) for cursor in self.cursors]
+        chosen = [min(self._snapshots, key=lambda point: abs(point.time_s - cursor.value())) for cursor in self.cursors]
         tidal = [100 * point.tidal_image.astype(float) for point in chosen]
         peak = max(image.max() for image in tidal)
         for view, name, point, image in zip(self.images, "AB", chosen, tidal, strict=False):

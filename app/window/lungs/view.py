@@ -5,6 +5,7 @@ from typing import cast
 from PyQt6.QtWidgets import QFrame
 
 from app.alarms.engine import Alarm
+from app.instruments.interface import Result
 from app.lungs.state import LungState, lung_state
 from app.lungs.watcher import LungWatcher
 from app.pipeline.display import Display
@@ -18,7 +19,7 @@ from app.window.lungs.trends import TrendPanel
 from app.window.slice_view import SliceView
 from app.window.view import View
 from app.window.widgets import button, column, label, panel, picker, restyle, row, tabs
-from models.belt.tissues import SIDES
+from models.lungs.measures import SIDES
 
 _POOR_CONTACT = 0.3
 
@@ -63,6 +64,7 @@ class LungView(View):
         cards = row(*((card, 1) for card in self.cards.values()))
         self.setLayout(row((column((panel(thorax), 1), cards), 11), (self.tabs, 9)))
         self._drawn: list[object] = [None, None]
+        self.shown: Result | None = None  # in the first slice
 
     @property
     def watcher(self) -> LungWatcher:
@@ -84,6 +86,7 @@ class LungView(View):
                 self._drawn[index] = state
                 image, scale, lack = picture(mode, method, result, reference, watcher, self.session.instrument)
                 view.sensor_states = self._contacts() if result and not self.session.source.health.problem else ()
+                self.shown = self.shown if index else result
                 view.present(image, scale, doubt or lack)
 
     def draw_rest(self, alarms: list[Alarm]) -> None:
