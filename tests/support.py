@@ -18,6 +18,7 @@ from simulator.belt.patient import BeltPatient
 from simulator.belt.scenarios import SCENARIOS
 
 COMMAND = [sys.executable, "-m", "app"]
+RATE_PER_MIN = BeltPatient(load_profile("belt32"), seed=0).vitals.rate_per_min
 NOTE = "=HYPERLINK(1) <b>Ada</b> {x} $^$"
 
 

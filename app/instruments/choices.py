@@ -1,8 +1,8 @@
 """Matching a device to its profile, networks and calibration."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from models.network import WEIGHTS, Network
 from models.profiles import Profile, built_in, load_profile, of_kind, parse_profile
 
 _MOST_REFERENCE_FRAMES = 64
+_METHODS_KEPT = 3  # the default, and two side by side
 
 
 def reference_frames(options: Options, device: Device) -> list[Frame]:
@@ -57,8 +58,10 @@ class Choices[P: Profile]:
     def __init__(self, kind: type[P], usual: str, source: Source, options: Options) -> None:
         device, stored = source.device, source.setup
         self.own_network = Network(options.network) if options.network else None
+        if self.own_network and (made_for := self.own_network.card.profile.kind) != device.kind:
+            raise ValueError(f"{options.network} was trained for a {made_for} device, and this is a {device.kind}")
         self.own_design = self.own_network.card.design if self.own_network else None
-        self.network = cache(self._load_network)
+        self._loaded: dict[str, dict[str, Any]] = {}  # how a recording names each network
         if options.profile:
             profile = load_profile(options.profile)
         elif "profile" in stored:
@@ -91,11 +94,13 @@ class Choices[P: Profile]:
         elif stored.get("calibration"):
             self.calibration = Calibration.model_validate(stored["calibration"])
 
-    def designs(self, known: Iterable[str], trained_for: str) -> list[str]:
+    def designs(self, known: Collection[str], trained_for: str) -> list[str]:
         """Those of the `known` networks that fit this device; the shipped ones were `trained_for` a profile."""
         own = self.own_network
         if own and (differences := self.profile.differences(own.card.profile)):
             raise ValueError(f"{own.path} was trained for a device with other {', '.join(differences)}")
+        if own and own.card.design not in known:
+            raise ValueError(f"{own.path} is a {own.card.design}, which makes no images")
         shipped = not self.profile.differences(load_profile(trained_for))
         return [design for design in known if shipped or (own and own.card.design == design)]
 
@@ -103,17 +108,20 @@ class Choices[P: Profile]:
         self, networks: Mapping[str, Callable[[Network], M]], algebraic: Mapping[str, Callable[[S], M]], subject: S
     ) -> Callable[[str], M]:
         """Makes each method when it is first asked for: from its network, or else from the `subject`."""
-        return cache(lambda name: networks[name](self.network(name)) if name in networks else algebraic[name](subject))
-
-    def _load_network(self, design: str) -> Network:
-        own = self.own_network
-        return own if own and own.card.design == design else Network(WEIGHTS / self.profile.kind / f"{design}.onnx")
+        return lru_cache(_METHODS_KEPT)(
+            lambda name: networks[name](self._network(name)) if name in networks else algebraic[name](subject)
+        )
 
     def setup(self, method: str) -> dict[str, Any]:
-        network = self.network(method) if (WEIGHTS / self.profile.kind / f"{method}.onnx").exists() else None
-        path = str(network.path.resolve()) if network and network is self.own_network else None
+        """For a recording, once its `method` has been made."""
         return {
             "profile": self.profile.model_dump(mode="json"),
             "calibration": self.calibration and self.calibration.model_dump(mode="json"),
-            "network": network and {"design": network.card.design, "sha256": network.sha256, "path": path},
+            "network": self._loaded.get(method),
         }
+
+    def _network(self, design: str) -> Network:
+        own = self.own_network if self.own_network and self.own_network.card.design == design else None
+        network = own or Network(WEIGHTS / self.profile.kind / f"{design}.onnx")
+        self._loaded[design] = {"design": design, "sha256": network.sha256, "path": own and str(own.path.resolve())}
+        return network

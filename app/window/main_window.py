@@ -129,6 +129,8 @@ class MainWindow(QMainWindow):
         self.detach()
         for job in self.findChildren(Job):
             job.abandon()
+        for timer in self.findChildren(QTimer):  # one that fires as the window is collected would crash Python
+            timer.stop()
         self._switchboard.wait()
 
     def open(self, source: str) -> None:

@@ -1,6 +1,7 @@
 """Small parts that every view is built from."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, Qt
@@ -74,6 +75,19 @@ def tabs(pages: dict[str, QWidget]) -> QTabWidget:
     for title, page in pages.items():
         made.addTab(page, title)
     return made
+
+
+class Page[T: QWidget](QWidget):
+    """A tab whose content is made when first needed, so that the window opens and resizes sooner."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        super().__init__()
+        self._make = make
+
+    @cached_property
+    def content(self) -> T:
+        self.setLayout(column(made := self._make()))
+        return made
 
 
 class _Plot(pg.PlotWidget):

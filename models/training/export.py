@@ -9,7 +9,7 @@ import onnx
 import torch
 from onnx import helper, numpy_helper
 
-from models.network import ARRAYS_KEY, CARD_KEY, Card, pack_arrays
+from models.network import ARRAYS_KEY, CARD_KEY, Card, pack_arrays, sealed
 from models.training.loop import Task
 from models.whole_file import whole_or_nothing
 
@@ -31,7 +31,7 @@ def export(task: Task, card: Card, path: Path) -> None:
     _shrink(model.graph, task.weight_bits)
     onnx.helper.set_model_props(model, {CARD_KEY: card.model_dump_json(), ARRAYS_KEY: pack_arrays(task.arrays)})
     with whole_or_nothing(path) as scratch:
-        scratch.write_bytes(model.SerializeToString())
+        scratch.write_bytes(sealed(model.SerializeToString()))
 
 
 def _shrink(graph: onnx.GraphProto, bits: int) -> None:

@@ -4,7 +4,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from tests.support import COMMAND, analyse, refusal, ringscope, wait_for
+from tests.support import COMMAND, RATE_PER_MIN, analyse, refusal, ringscope, wait_for
 
 
 @pytest.mark.parametrize("where", [("--listen", "0"), ("--pty",)])
@@ -17,7 +17,7 @@ def test_from_a_served_belt_to_a_summary(tmp_path, where):
             belt.terminate()
     summary = analyse(tmp_path / "a.ring")
     assert (summary["frames"], summary["duration_s"], summary["alarms"]) == (1100, 11, [])
-    assert summary["rate_per_min"] == pytest.approx(17.7, abs=0.6)  # the patient of seed 0
+    assert summary["rate_per_min"] == pytest.approx(RATE_PER_MIN, abs=0.6)
 
 
 def test_ctrl_c_leaves_one_whole_file(tmp_path):
@@ -45,7 +45,7 @@ def test_reconstruct_follows_the_contract(recording, tmp_path, belt_profile):
 
 def test_analyse_for_people_and_with_other_limits(recording):
     assert "Right pneumothorax" in ringscope("analyse", recording)
-    assert analyse(recording, "--limit", "rate_high=15")["alarms"][0]["condition"] == "rate_high"
+    assert analyse(recording, "--limit", "rate_high=11")["alarms"][0]["condition"] == "rate_high"
 
 
 def test_ports_copes_with_whatever_there_is():

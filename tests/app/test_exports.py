@@ -10,7 +10,7 @@ from app.export.destination import Wishes
 from app.export.formats import write
 from app.instruments.interface import Options
 from app.pipeline.excerpt import Excerpt
-from tests.support import NOTE, analyse
+from tests.support import NOTE, RATE_PER_MIN, analyse
 
 
 @pytest.fixture
@@ -55,8 +55,10 @@ def test_eitprocessing_loads_the_images_and_finds_the_breaths(export):
 
 def test_breaths_of_a_span(export):
     breaths = rows(export(".csv", (10, 20)))
-    assert len(breaths) == 3
-    assert all(10 <= float(each["peak_s"]) < 20 and abs(float(each["rate_per_min"]) - 17.7) < 1 for each in breaths)
+    assert len(breaths) == round(RATE_PER_MIN / 6)
+    assert all(
+        10 <= float(each["peak_s"]) < 20 and abs(float(each["rate_per_min"]) - RATE_PER_MIN) < 1 for each in breaths
+    )
 
 
 def test_notes_leave_only_if_asked_for_and_then_as_text(export):

@@ -54,7 +54,7 @@ def test_every_method_mode_and_tab_draws_while_analysis_goes_on(open_window, unt
     for tab in 2, 3, 1:
         view.tabs.setCurrentIndex(tab)
         qtbot.wait(200)
-    until(lambda: view.trends.images[2].image is not None)
+    until(lambda: view.trends.content.images[2].image is not None)
     assert view.log.count()
 
 

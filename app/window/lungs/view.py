@@ -18,7 +18,7 @@ from app.window.lungs.pictures import modes_of, picture, thorax_rim
 from app.window.lungs.trends import TrendPanel
 from app.window.slice_view import SliceView
 from app.window.view import View
-from app.window.widgets import button, column, label, panel, picker, restyle, row, tabs
+from app.window.widgets import Page, button, column, label, panel, picker, restyle, row, tabs
 from models.lungs.measures import SIDES
 
 _POOR_CONTACT = 0.3
@@ -53,8 +53,8 @@ class LungView(View):
         self.slices = [SliceView(thorax_rim(imager)) for _ in range(2)]
         self.cards = {side: LungCard(side) for side in SIDES}
         self.live = LivePanel(session)
-        self.trends = TrendPanel(self.watcher)
-        self.peep = PeepPanel(session)
+        self.trends = Page(lambda: TrendPanel(self.watcher))
+        self.peep = Page(lambda: PeepPanel(session))
         self.log = LogPanel(session)
         self.tabs = tabs({"Live": self.live, "Trends": self.trends, "PEEP trial": self.peep, "Log": self.log})
         self.pickers.addWidget(self.mode)
@@ -97,9 +97,9 @@ class LungView(View):
         if page is self.live:
             self.live.draw(self.watcher, doubted, self.frozen)
         elif page is self.trends:
-            self.trends.draw(self.watcher, self.session.analysis.marks)
+            self.trends.content.draw(self.watcher, self.session.analysis.marks)
         elif page is self.peep:
-            self.peep.draw(self.watcher.history)
+            self.peep.content.draw(self.watcher.history)
         else:
             self.log.draw()
 
