@@ -1,5 +1,6 @@
 """What the window remembers."""
 
+import json
 from pathlib import Path
 from typing import Literal
 
@@ -7,6 +8,7 @@ from platformdirs import user_config_path
 from pydantic import BaseModel
 
 from app.alarms.limits import Limits
+from drivers.settings import parse_settings
 from models.whole_file import whole_or_nothing
 
 
@@ -22,11 +24,13 @@ def settings_path() -> Path:
 def load_settings() -> tuple[Settings, str]:
     """The settings, and what to tell the user if they could not be read."""
     try:
-        return Settings.model_validate_json(settings_path().read_text("utf-8-sig")), ""
+        stored = json.loads(settings_path().read_text("utf-8-sig"))
+        return parse_settings(Settings, dict(stored), "setting"), ""
     except FileNotFoundError:
         return Settings(), ""
-    except OSError, ValueError:
-        return (Settings(), "The settings file is damaged or from a newer release: default alarm limits are in use")
+    except (OSError, TypeError, ValueError) as error:
+        cause = f"{settings_path()} is damaged or from a newer release ({error})"
+        return Settings(), f"Default alarm limits are in use: {cause}"
 
 
 def save_settings(settings: Settings) -> None:

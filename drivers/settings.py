@@ -1,4 +1,4 @@
-"""Settings that follow a source's name, as in sim:belt?seed=3."""
+"""Settings that a user types, as in sim:belt?seed=3."""
 
 from collections.abc import Mapping
 

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from drivers.settings import parse_settings
 
 
 class Limits(BaseModel):
@@ -21,15 +23,7 @@ class Limits(BaseModel):
         return self
 
     def changed(self, changes: Mapping[str, Any]) -> Limits:
-        try:
-            return Limits.model_validate(self.model_dump() | dict(changes))
-        except ValidationError as error:
-            cause = error.errors()[0]
-            if cause["type"] == "extra_forbidden":
-                raise ValueError(
-                    f"no limit {cause['loc'][0]!r}; choose from: preset, {', '.join(Limits.model_fields)}"
-                ) from error
-            raise ValueError(f"limit {''.join(map(str, cause['loc']))}: {cause['msg']}") from error
+        return parse_settings(Limits, self.model_dump() | dict(changes), "limit")
 
 
 PRESETS = {

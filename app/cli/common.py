@@ -12,7 +12,7 @@ Baud = Annotated[int | None, Option(min=300, help="For a UART; the frame rate is
 Rate = Annotated[
     float | None, Option(min=0.1, max=10_000, help="Frames/s: asked of a device, or of a file that lacks it.")
 ]
-Limit = Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="An alarm limit, such as apnoea=15; may repeat.")]
+Limit = Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Such as apnoea=15 or preset=child; may repeat.")]
 Frequency = Annotated[float | None, Option(min=0, max=1000, metavar="MHZ", help="The bench's modulation frequency.")]
 Seed = Annotated[int, Option(min=0)]
 

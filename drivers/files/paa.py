@@ -20,9 +20,7 @@ def read_paa(path: Path, hints: Hints) -> ArraySource:
     if any(re.fullmatch(r"(x|fl|mm)(phase|amplitude)", word) for word in header):
         raise ValueError("it holds fluorescence data, which Ringscope does not reconstruct")
     if "amplitude" in header:  # a single wavelength, whose columns are named
-        if len(header) != table.shape[1]:
-            raise ValueError(f"its header names {len(header)} columns, and its rows have {table.shape[1]} values")
-        table = table[:, [header.index(name) for name in _COLUMNS if name in header]]
+        table = _in_usual_columns(header, table)
     indexed = "source" in header or (not header and table.shape[1] in (4, 5))
     wavelengths = [float(word[1:]) for word in header if re.fullmatch(r"w\d+\.?\d*", word)]
     values = table[:, 2 * indexed :]
@@ -83,6 +81,17 @@ def _read_table(path: Path) -> tuple[list[str], np.ndarray]:
     if not rows:
         raise ValueError(f"{path.name} has no rows of numbers; it must be UTF-8 text")
     return header, np.array(rows)
+
+
+def _in_usual_columns(header: list[str], table: np.ndarray) -> np.ndarray:
+    if len(header) != table.shape[1]:
+        raise ValueError(f"its header names {len(header)} columns, and its rows have {table.shape[1]} values")
+    columns = dict(zip(header, table.T, strict=True))
+    if (unknown := columns.keys() - _COLUMNS) and not columns.keys() >= set(_COLUMNS):  # it may be the missing one
+        raise ValueError(f"its column {min(unknown)!r} is none of: {', '.join(_COLUMNS)}")
+    if "source" in columns:
+        columns.setdefault("active", np.ones(len(table)))
+    return np.array([columns[name] for name in _COLUMNS if name in columns]).T
 
 
 def _companion(path: Path, suffix: str) -> Path | None:

@@ -242,6 +242,13 @@ def test_the_contest_s_files_give_segments_that_beat_the_winner(shared, tmp_path
     assert min(each["score"] for each in means) > 0.726
 
 
+@pytest.mark.parametrize("suffix", [".pdf", ".png", ".gif", ".bin", ".csv", ".mat"])
+def test_a_galvanic_file_has_every_export(shared, tmp_path, suffix):
+    placed = "--first-deg", 0, "--clockwise"
+    ringscope("export", shared / "eit/goe-mf2/P04P-1016.get", "--end", 8, "--out", tmp_path / f"a{suffix}", *placed)
+    assert (tmp_path / f"a{suffix}").stat().st_size > 500
+
+
 def test_a_sciospec_recording_replays_with_its_alarm(tmp_path):
     path = tmp_path / "sciospec.ring"
     ringscope("monitor", "sim:sciospec/electrode_off?electrodes=16", "--headless", "--seconds", 5, "--record", path)

@@ -46,6 +46,16 @@ def test_paa_as_people_save_it(tmp_path, scan, retype):
     np.testing.assert_allclose(first(path, OURS).readings, scan, rtol=1e-5)
 
 
+def test_a_paa_needs_no_active_column_and_a_misnamed_one_is_not_dropped(tmp_path, scan):
+    write_paa(path := tmp_path / "a.paa", scan)
+    text = path.read_text()
+    path.write_text("\n".join(" ".join(np.delete(line.split(), 2)) for line in text.splitlines()))
+    np.testing.assert_allclose(first(path, OURS).readings, scan, rtol=1e-5)
+    path.write_text(text.replace("phase", "lag"))
+    with pytest.raises(ValueError, match="its column 'lag' is none of"):
+        open_file(path, OURS)
+
+
 def test_what_a_paa_does_not_hold_is_asked_for(tmp_path, scan):
     write_paa(path := tmp_path / "a.paa", scan)
     with pytest.raises(Unstated) as lack:
