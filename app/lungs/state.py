@@ -32,7 +32,7 @@ def lung_state(side: str, watcher: LungWatcher, alarms: list[Alarm], doubted: bo
     if still:
         return LungState("Not ventilating", ("as last seen" if doubted else ""), priority)
     if not watcher.imager.anatomical:
-        return LungState("Air and fluid", "not offered for this device")
+        return LungState("Not assessed", "for air or fluid")
     if doubted or probabilities is None:
         return LungState("Unknown", "findings withheld")
     if probabilities[own].max() > ABSENT:

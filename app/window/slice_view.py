@@ -82,7 +82,7 @@ class SliceView(QWidget):
     def _geometry(self) -> tuple[QPointF, float]:
         marked, outline = bool(self.rim.marks), self.rim.outline
         numbered = len(self.rim.sensors) > 0
-        margin = self._line() * (0.4 + 1.5 * numbered + 1.2 * marked)
+        margin = self._line() * (0.4 + 1.6 * numbered + 1.3 * marked)
         height = self.height() - 2.6 * self._line()
         radius = min(
             (self.width() / 2 - margin) / outline.real.max(), (height / 2 - margin * numbered - 2) / outline.imag.max()
@@ -150,9 +150,9 @@ class SliceView(QWidget):
         middle = body.center()
         places = (
             (middle.x(), body.top() - gap),
-            (body.right() + gap, middle.y()),
+            (body.right() + 1.15 * gap, middle.y()),
             (middle.x(), body.bottom() + gap),
-            (body.left() - gap, middle.y()),
+            (body.left() - 1.15 * gap, middle.y()),
         )
         for text, (x, y) in zip(self.rim.marks, places, strict=False):
             large = len(text) == 1 and len(self.rim.sensors) > 0
@@ -160,13 +160,15 @@ class SliceView(QWidget):
 
     def _draw_scale(self, painter: QPainter) -> None:
         line, scale = self._line(), self.scale
-        width = min(0.9 * self.width(), 26 * line)
+        low, high = (f"{end:.3g}".replace("-", "−") for end in (scale.low, scale.high))
+        margin = max(map(painter.fontMetrics().horizontalAdvance, (low, high))) + 0.4 * line
+        width = min(0.95 * self.width() - 2 * margin, 22 * line)
         bar = QRectF((self.width() - width) / 2, self.height() - 2.1 * line, width, 0.6 * line)
         painter.drawImage(bar, _coloured(np.linspace(0, 1, 256)[None], "grey" if self.doubt else scale.colours))
-        below = QRectF(bar.left(), bar.bottom(), width, 1.4 * line)
-        _write(painter, below, f"{scale.low:.3g}", theme.MUTED, align=Qt.AlignmentFlag.AlignLeft)
-        _write(painter, below, f"{scale.high:.3g}", theme.MUTED, align=Qt.AlignmentFlag.AlignRight)
-        _write(painter, below, scale.caption, theme.MUTED)
+        ends = bar.adjusted(-margin, -line, margin, line)
+        _write(painter, ends, low, theme.MUTED, align=Qt.AlignmentFlag.AlignLeft)
+        _write(painter, ends, high, theme.MUTED, align=Qt.AlignmentFlag.AlignRight)
+        _write(painter, QRectF(0, bar.bottom(), self.width(), 1.5 * line), scale.caption, theme.MUTED)
 
 
 def _write(
