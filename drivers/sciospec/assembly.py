@@ -1,7 +1,6 @@
 """Nothing marks or numbers a frame, so frames are put together from their messages' injections and times."""
 
 from collections import deque
-from statistics import median
 
 import numpy as np
 
@@ -19,7 +18,7 @@ class Assembly:
         self._order = {pair: index for index, pair in enumerate(setup.injections)}
         self._groups, self._full_scale = setup.electrodes // GROUP, 0.999 * int(setup.range_v)
         self._asked_ms = 1000 / rate
-        self._periods_ms: deque[int] = deque(maxlen=9)
+        self._periods_ms: deque[int] = deque(maxlen=40)
         self._parts: dict[int, bytes] = {}
         self._injection = self._time_ms = self._sequence = 0
         self._finished_ms: int | None = None
@@ -52,8 +51,8 @@ class Assembly:
             if -_LONGEST_GAP_MS < elapsed <= 0:  # an old frame again
                 return Measurement(self._sequence, self._time_ms * 1000 % _WRAP, readings)
             if 0 < elapsed < _LONGEST_GAP_MS:
-                # The device may be slower than it was asked to be.
-                usual = median(self._periods_ms) if len(self._periods_ms) > 4 else 0
+                # The device may be slower than it was asked to be. The shortest periods are those without a loss.
+                usual = sorted(self._periods_ms)[1] if len(self._periods_ms) > 8 else 0
                 steps = max(1, round(elapsed / (usual if usual > 1.1 * self._asked_ms else self._asked_ms)))
                 self._periods_ms.append(elapsed)
         self._sequence, self._finished_ms = (self._sequence + steps) % _WRAP, self._time_ms

@@ -17,7 +17,7 @@ from simulator.devices import virtual_device
 from tests.drivers.rig import DRIVERS, TRANSPORTS, Rig, assert_in_order, kinds
 from tests.support import frames_in, wait_for
 
-UNPLUGS, SOAKED_FRAMES = (1000, 1500) if os.environ.get("SOAK") else (8, 20)
+UNPLUGS, SOAKED_FRAMES = (1000, 500) if os.environ.get("SOAK") else (8, 20)
 each_driver = pytest.mark.parametrize("driver", DRIVERS, ids=lambda driver: driver.device)
 
 

@@ -88,6 +88,12 @@ def test_lost_messages_never_shift_or_mix_frames(lost):
     assert all(np.array_equal(each.readings, found[0].readings) for each in found)
 
 
+@pytest.mark.parametrize(("steps_ms", "lost"), [([100, 200, 200, 300] * 10, 40), ([170] * 39 + [340], 1)])
+def test_heavy_loss_is_counted_and_a_slow_device_is_not_taken_for_it(steps_ms, lost):
+    found = measurements(started()[0], *map(frame, np.cumsum([100, *steps_ms[:12], *steps_ms]).tolist()))
+    assert found[-1].sequence - found[12].sequence == len(steps_ms) + lost
+
+
 def test_a_stream_that_is_already_running_is_not_taken_for_ours():
     old = b"".join(frame(5))
     dialect, commands = started(lambda command: old[70:] + old + DONE if command == b"\xb4\1\0\xb4" else DONE)
