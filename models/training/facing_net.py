@@ -25,7 +25,7 @@ class FacingNet(Task):
     """Its input is the features, then the 2 × 2 matrix that takes pixels into the turned scan's frame."""
 
     outputs = ("contrast", "background")
-    batch, default_steps = 1024, 12_000
+    batch, default_steps = 1024, 3000
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)

@@ -5,6 +5,8 @@ import torch
 from scipy.special import jnp_zeros, jv
 from torch import nn
 
+from models.training.muon import Muon
+
 
 class GatedBlock(nn.Module):
     def __init__(self, width: int, dropout: float) -> None:
@@ -43,7 +45,4 @@ def trunk_optimisers(network: nn.Module, trunk: nn.Module, rate: float, decay: f
     """Muon for the trunk's matrices, which learn several times faster with it, and Adam for the rest."""
     matrices = [parameter for parameter in trunk.parameters() if parameter.ndim == 2]
     rest = [parameter for parameter in network.parameters() if all(parameter is not each for each in matrices)]
-    return [
-        torch.optim.Muon(matrices, rate, decay, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(rest, rate, (0.9, 0.98), weight_decay=0.01, fused=True),
-    ]
+    return [Muon(matrices, rate, decay), torch.optim.AdamW(rest, rate, (0.9, 0.98), weight_decay=0.01, fused=True)]

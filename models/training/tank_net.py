@@ -16,7 +16,7 @@ from models.shards import DataSet
 from models.training.layers import gated_trunk, trunk_optimisers
 from models.training.loop import Batch, Task, mixed_precision
 
-_WIDTH, _DEPTH, _INPUT_MODES, _WAVES = 480, 7, 200, 26
+_WIDTH, _DEPTH, _INPUT_MODES, _WAVES = 384, 6, 200, 26
 _GROUPS = 8  # in a batch; each has one turn of the tank and one set of missing electrodes
 _RANDOM_LOSSES = 40
 _POINTS_PER_STEP = 768
@@ -30,7 +30,7 @@ def _waves(places: np.ndarray) -> np.ndarray:
 
 class TankNet(Task):
     outputs = ("probabilities",)
-    batch, default_steps, weight_bits = 1024, 24_000, 8
+    batch, default_steps, weight_bits = 1024, 4000, 8
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:
         super().__init__(data, rng)

@@ -45,7 +45,7 @@ def test_reconstruct_follows_the_contract(recording, tmp_path, belt_profile):
 
 def test_analyse_for_people_and_with_other_limits(recording):
     assert "Right pneumothorax" in ringscope("analyse", recording)
-    assert analyse(recording, "--limit", "rate_high=11")["alarms"][0]["condition"] == "rate_high"
+    assert analyse(recording, "--limit", "rate_low=15")["alarms"][0]["condition"] == "rate_low"
 
 
 def test_ports_copes_with_whatever_there_is():
