@@ -41,8 +41,8 @@ def describe_event(event: Event) -> str:
 
 
 def describe_link(health: LinkHealth, skipped: int = 0) -> str:
-    counts = {"repeated": health.repeated, "skipped": skipped, "reconnections": health.reconnections}
-    rare = "".join(f" · {count} {name}" for name, count in counts.items() if count)
+    counts = {"{} repeated": health.repeated, "{} skipped": skipped, "reconnected {}×": health.reconnections}
+    rare = "".join(f" · {words.format(count)}" for words, count in counts.items() if count)
     return f"{health.frames} frames · {health.lost} lost · {health.corrupt} corrupt{rare}"
 
 

@@ -1,8 +1,9 @@
 """Where the frames come from."""
 
 from collections.abc import Callable
+from typing import cast
 
-from PyQt6.QtWidgets import QComboBox, QWidget
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from app.pipeline.session import Session
 from app.window import theme
@@ -37,6 +38,7 @@ class SourceBar(QWidget):
         self.badge.setText(" · ".join(["REPLAY"] * (not live) + ["SIMULATED"] * device.simulated) or "LIVE")
         restyle(self.badge, f"background: {theme.GOOD}" if self.badge.text() == "LIVE" else "")
         self.source.setEditText(session.connection.name)
+        cast(QLineEdit, self.source.lineEdit()).setCursorPosition(0)  # a long name shows its start
         self.scenario.clear()
         self.scenario.addItems([name.replace("_", " ") for name in device.scenarios])
         for part in self.scenario, self._caption:
