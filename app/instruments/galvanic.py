@@ -100,7 +100,9 @@ class Galvanic:
 
     def observe(self, frames: list[Frame]) -> Observations:
         _, rest, pixels, contact, usable = self._solve(frames)
-        usable &= quality.steady(rest, rest[:1] if self._rest is None else self._rest, contact)
+        usable &= quality.steady(rest, rest[:1] if self._rest is None else self._rest)
+        if self.default_method not in NETWORKS:  # a tank's network is made for lost electrodes
+            usable &= quality.attached(contact)
         self._rest = rest[-1:]
         doubt = "The signal is too noisy, or too much of it is missing"
         return Observations(

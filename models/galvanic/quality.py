@@ -16,10 +16,13 @@ def explained(change: np.ndarray, rest: np.ndarray) -> np.ndarray:
     return enough & (_rms(rest) < _UNEXPLAINED + _NONLINEAR * _rms(change))
 
 
-def steady(rest: np.ndarray, rest_before: np.ndarray, contact: np.ndarray) -> np.ndarray:
+def steady(rest: np.ndarray, rest_before: np.ndarray) -> np.ndarray:
     """Good enough to follow breaths by. What a real chest leaves unexplained changes slowly, and noise does not."""
-    noise = _rms(np.diff(rest, axis=0, prepend=rest_before)) / np.sqrt(2)
-    return (noise < _NOISIEST) & ((contact < OFF_CONTACT).mean(axis=1) <= _MOST_OFF)
+    return _rms(np.diff(rest, axis=0, prepend=rest_before)) / np.sqrt(2) < _NOISIEST
+
+
+def attached(contact: np.ndarray) -> np.ndarray:
+    return (contact < OFF_CONTACT).mean(axis=1) <= _MOST_OFF
 
 
 def _rms(values: np.ndarray) -> np.ndarray:

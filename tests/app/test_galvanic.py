@@ -242,6 +242,16 @@ def test_the_contest_s_files_give_segments_that_beat_the_winner(shared, tmp_path
     assert min(each["score"] for each in means) > 0.726
 
 
+def test_a_tank_is_shown_with_electrodes_lost_but_a_chest_is_not(shared, save):
+    folder = shared / "eit/ktc2023"
+    with Excerpt(folder / "evaluation/level4/data1.mat", Options("ktc2023", reference=folder / "ref.mat")) as tank:
+        assert tank.instrument.observe(next(tank.batches())).usable.all()
+    keys = simulated(32, 4, 4)
+    keys["readings"][1, keys["drive"][:, :6].any(axis=1) | keys["sense"][:, :6].any(axis=1)] = np.nan
+    with Excerpt(save(keys), Options()) as chest:
+        assert chest.instrument.observe(next(chest.batches())).usable.tolist() == [True, False]
+
+
 @pytest.mark.parametrize("suffix", [".pdf", ".png", ".gif", ".bin", ".csv", ".mat"])
 def test_a_galvanic_file_has_every_export(shared, tmp_path, suffix):
     placed = "--first-deg", 0, "--clockwise"
