@@ -165,9 +165,10 @@ class SliceView(QWidget):
         width = min(0.95 * self.width() - 2 * margin, 22 * line)
         bar = QRectF((self.width() - width) / 2, self.height() - 2.1 * line, width, 0.6 * line)
         painter.drawImage(bar, _coloured(np.linspace(0, 1, 256)[None], "grey" if self.doubt else scale.colours))
-        ends = bar.adjusted(-margin, -line, margin, line)
-        _write(painter, ends, low, theme.MUTED, align=Qt.AlignmentFlag.AlignLeft)
-        _write(painter, ends, high, theme.MUTED, align=Qt.AlignmentFlag.AlignRight)
+        beside = QRectF(0, bar.top() - line, bar.left() - 0.4 * line, 2.6 * line)
+        _write(painter, beside, low, theme.MUTED, align=Qt.AlignmentFlag.AlignRight)
+        beside.moveRight(self.width())
+        _write(painter, beside, high, theme.MUTED, align=Qt.AlignmentFlag.AlignLeft)
         _write(painter, QRectF(0, bar.bottom(), self.width(), 1.5 * line), scale.caption, theme.MUTED)
 
 
