@@ -37,7 +37,9 @@ def open_window(launch: Launch) -> Iterator[MainWindow]:
     from PyQt6.QtWidgets import QApplication
 
     from app.window.main_window import MainWindow
+    from app.window.memory import prepare_memory
 
+    prepare_memory()
     application = QApplication(["ringscope"])
     window = MainWindow(launch)
     sys.setswitchinterval(_TURN_S)

@@ -26,6 +26,7 @@ from app.window.breast.view import BreastView
 from app.window.commands import Commands
 from app.window.jobs import Job
 from app.window.lungs.view import LungView
+from app.window.memory import sweeper
 from app.window.replay_bar import ReplayBar
 from app.window.source_bar import SourceBar
 from app.window.speaker import Speaker
@@ -50,7 +51,7 @@ class MainWindow(QMainWindow):
         self.view: View | None = None
         self.replay: ReplayBar | None = None
         self._speaker: Speaker | None = None
-        self._switchboard = Switchboard(self)
+        self._switchboard, self._sweeper = Switchboard(self), sweeper(self)
         self._scale = 0.0
 
         self.sources = SourceBar(self.open)
@@ -118,6 +119,7 @@ class MainWindow(QMainWindow):
             self.commands.detach()
             self._switchboard.close(view.session)
             self._switchboard.close(view.display)
+            self._sweeper.start()
         for part in filter(None, (view, self.replay)):
             part.hide()
             part.deleteLater()

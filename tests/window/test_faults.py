@@ -1,8 +1,10 @@
 """Impatient users, and things that go wrong behind the window."""
 
+import gc
 import signal
 import subprocess
 import threading
+import weakref
 from contextlib import closing
 
 import numpy as np
@@ -38,6 +40,15 @@ def test_rapid_changes_of_source_method_and_limits_end_on_the_last_choice(open_w
     until(lambda: window.launch.source == "sim:belt/electrode_off" and "Electrode 8 off" in banner(window))
     window.close()
     wait_for(lambda: only_idle_threads_since(threads))
+
+
+def test_a_closed_source_s_network_is_let_go(open_window, until, request):
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    window = open_window("sim:belt")
+    network = weakref.ref(window.session.instrument.method("ringnet").network)
+    window.open("sim:sciospec")
+    until(lambda: network() is None)
 
 
 def exporting(window, recording, folder):
