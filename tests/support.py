@@ -51,9 +51,9 @@ def belt():
     return instrument_for(ArraySource("belt", np.ones((1, 992)), None), Options())
 
 
-def patient_frames(*script, rate=20, seed=0):
+def patient_frames(*script, rate=20, seed=0, snr_db=40, variety=0.5):
     """Frames of a virtual patient who plays each (scenario, seconds) in turn."""
-    patient, frames = BeltPatient(load_profile("belt32"), seed, snr_db=40), []
+    patient, frames = BeltPatient(load_profile("belt32"), seed, snr_db, variety), []
     for scenario, seconds in script:
         patient.play(SCENARIOS.get(scenario, scenario))
         for _ in range(round(seconds * rate)):

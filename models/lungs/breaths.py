@@ -8,7 +8,7 @@ from models.lungs.resampling import TICK_S
 
 _SMALLEST_BREATH = 0.25  # of the usual one
 _SMALLEST_SWING = 0.15
-_SMALLEST_MOVEMENT = 0.3  # above the noise at the slowest frame rate, so that noise never hides an apnoea
+_SMALLEST_MOVEMENT = 0.3
 _CLOSEST_PEAKS_S = 0.4
 _MOVEMENT_WINDOW_S = 3
 
@@ -35,11 +35,12 @@ class BreathDetector:
         self._peak: tuple[float, float] | None = None
         self._recent.clear()
 
-    def add(self, time_s: float, value: float) -> Inspiration | None:
-        """An inspiration, as soon as the fall after it is certain."""
-        threshold = max(self._floor, _SMALLEST_SWING * self.usual_swing)
+    def add(self, time_s: float, value: float, noise: float = 0) -> Inspiration | None:
+        """An inspiration, as soon as the fall after it is certain. `noise` is the swing that noise can make."""
+        floor = max(self._floor, noise)
+        threshold = max(floor, _SMALLEST_SWING * self.usual_swing)
         self._recent.append(value)
-        moving = max(self._recent) - min(self._recent) > max(self._floor, _SMALLEST_MOVEMENT * self.usual_swing)
+        moving = max(self._recent) - min(self._recent) > max(floor, _SMALLEST_MOVEMENT * self.usual_swing)
         self.still_s = min(self.still_s + TICK_S, _MOVEMENT_WINDOW_S) if moving else self.still_s + TICK_S
 
         if not self._peak:

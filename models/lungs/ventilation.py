@@ -7,6 +7,7 @@ import numpy as np
 
 from models.lungs.breaths import BreathDetector, Inspiration
 from models.lungs.measures import Geometry, inhomogeneity, ventilated, ventilation_delay
+from models.lungs.noise_gauge import NoiseGauge
 from models.lungs.resampling import TICK_S, LowPass
 
 _LONGEST_BREATH_S = 30
@@ -46,6 +47,7 @@ class Ventilation:
         self.geometry, self._anatomical = Geometry(mask), anatomical
         self._regions = np.vstack([np.ones(mask.sum(), np.float32), self.geometry.regions])
         self.detector, self.filter = BreathDetector(floor), LowPass(cutoff_hz)
+        self._noise = NoiseGauge()
         self._ticks: deque[_Tick] = deque(maxlen=round(_LONGEST_BREATH_S / TICK_S))
         self._last_peak_s: float | None = None
         self.levels = np.zeros(len(self._regions), np.float32)  # mean aeration: global, then of each region
@@ -54,6 +56,7 @@ class Ventilation:
     def interrupt(self, cutoff_hz: float | None = None) -> None:
         """What comes next does not join on to what came before."""
         self.detector.interrupt()
+        self._noise.interrupt()
         self.filter = LowPass(cutoff_hz or self.filter.cutoff_hz)
         self._ticks.clear()
         self._last_peak_s = None
@@ -62,11 +65,13 @@ class Ventilation:
         """One tick. `lung` is how surely each pixel is lung."""
         weights = np.square(np.square(lung)) + 1e-6
         extents = self._regions @ weights
-        filtered = self.filter(np.concatenate([self._regions @ (weights * image) / extents, image]))
+        levels = self._regions @ (weights * image) / extents
+        self._noise.add(float(levels[0]))
+        filtered = self.filter(np.concatenate([levels, image]))
         self.levels = filtered[: len(extents)]
         self.extents = extents / extents[0]
         self._ticks.append(_Tick(filtered[len(extents) :], lung > _SURELY_LUNG, float(self.levels[0]), pressure))
-        inspiration = self.detector.add(time_s, self._ticks[-1].level)
+        inspiration = self.detector.add(time_s, self._ticks[-1].level, self._noise.swing(self.filter.cutoff_hz))
         return self._measure(time_s, inspiration) if inspiration else None
 
     def _measure(self, time_s: float, inspiration: Inspiration) -> Breath | None:

@@ -53,6 +53,15 @@ def test_nuisances_raise_nothing(scenario):
     assert not raised(monitored(patient_frames((scenario, 70), rate=10, seed=2)))
 
 
+@pytest.mark.parametrize("snr_db", [40, 30])
+def test_noise_neither_hides_nor_ends_an_apnoea_behind_a_thick_chest_wall(snr_db):
+    script = ("healthy", 20), ("apnoea", 70)
+    analysis = monitored(patient_frames(*script, rate=10, seed=141965009, snr_db=snr_db, variety=0.502))
+    (alarm,) = analysis.alarms.history
+    assert (alarm.name, alarm.start_s, alarm.end_s) == ("apnoea", pytest.approx(40, abs=2.5), None)
+    assert analysis.summary()["breaths"] <= 5
+
+
 def test_monitoring_goes_on_with_two_electrodes_off():
     sick = replace(SCENARIOS["two_electrodes_off"], label=1)
     analysis = monitored(patient_frames(("two_electrodes_off", 20), (sick, 5), rate=10))
