@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -13,7 +13,9 @@ from app.pipeline.excerpt import Excerpt
 from app.summary import clock
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.image import AxesImage
 
 _MOST_FRAMES, _HIGHEST_RATE = 300, 10  # of an animation; a long span plays faster
@@ -33,7 +35,8 @@ def draw_slice(axes: Axes, image: np.ndarray, scale: Scale, thorax: bool) -> Axe
     marks = {"Ventral": (0.5, 1.03), "Dorsal": (0.5, -0.04), "R": (0, 0.5), "L": (1, 0.5)}
     for text, place in marks.items() if thorax else ():
         axes.text(*place, text, transform=axes.transAxes, ha="center", va="center", weight="bold", size=8)
-    axes.figure.colorbar(drawn, ax=axes, orientation="horizontal", shrink=0.8, pad=0.06, label=scale.caption)
+    bar = axes.figure.colorbar(drawn, ax=axes, orientation="horizontal", shrink=0.8, pad=0.06, label=scale.caption)
+    bar.ax.locator_params(nbins=4)
     return drawn
 
 
@@ -47,7 +50,7 @@ class Sheet:
     def __init__(self, axes: list[Axes], instrument: Instrument, first: Images) -> None:
         self._scales = instrument.scales(instrument.chosen_method, first)
         thorax = instrument.device.kind != "bench"
-        self._drawn = [
+        self.drawn = [
             draw_slice(each, first[key][0], scale, thorax)
             for each, (key, scale) in zip(axes, self._scales.items(), strict=False)
         ]
@@ -55,8 +58,10 @@ class Sheet:
     def show(self, images: Images) -> str:
         """Returns a warning, if one is due."""
         trusted = images.get("trusted", [True])[0]
-        for drawn, (key, scale) in zip(self._drawn, self._scales.items(), strict=False):
-            drawn.set(data=images[key][0], cmap=_colours(scale) if trusted else "gray")
+        for drawn, (key, scale) in zip(self.drawn, self._scales.items(), strict=False):
+            drawn.set_data(images[key][0])
+            if drawn.get_cmap().name != (colours := _colours(scale) if trusted else "gray"):
+                drawn.set_cmap(colours)  # slow: it redraws the colour bar
             if "seen" in images:  # what light did not reach is veiled
                 drawn.set_alpha(np.where(images["seen"][0], 1, 0.3))
         veiled = "seen" in images and (np.isfinite(images["mua"]) & ~images["seen"]).any()
@@ -75,9 +80,10 @@ def write_animation(excerpt: Excerpt, path: Path, wishes: Wishes) -> None:
         span / _MOST_FRAMES,
         1 / _HIGHEST_RATE,
     )
-    first, *rest = _render(
-        excerpt, (excerpt.start_s + step * np.arange(max(1, math.ceil(span / step)))).tolist(), dpi=80
-    )
+    times = excerpt.start_s + step * np.arange(max(1, math.ceil(span / step)))
+    pages = _render(excerpt, times.tolist(), dpi=80)
+    palette = pages[0].quantize(method=Image.Quantize.MAXCOVERAGE)  # its colour bars hold every colour
+    first, *rest = (page.quantize(palette=palette, dither=Image.Dither.NONE) for page in pages)
     first.save(
         path,
         "GIF",
@@ -101,10 +107,25 @@ def _render(excerpt: Excerpt, times: list[float], dpi: int) -> list[Image.Image]
         if not sheet:
             count = len(instrument.scales(instrument.chosen_method, images))
             sheet = Sheet(list(figure.subplots(1, count, squeeze=False)[0]), instrument, images)
+            changing = [title, *(part for each in sheet.drawn for part in (each, *each.axes.texts))]
+            background = _draw_without(changing, canvas)
         title.set_text(
             f"{clock(frame.time_s)}.{int(frame.time_s * 10 % 10)}  {instrument.chosen_method}  {sheet.show(images)}"
         )
-        canvas.draw()
-        figure.set_layout_engine("none")
+        canvas.restore_region(background)
+        for part in changing:
+            figure.draw_artist(part)
         pages.append(Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB"))
     return pages
+
+
+def _draw_without(changing: list[Artist], canvas: FigureCanvasAgg) -> Any:
+    """What all pages share, drawn once, as text is slow."""
+    canvas.figure.draw_without_rendering()
+    canvas.figure.set_layout_engine("none")
+    for part in changing:
+        part.set_visible(False)
+    canvas.draw()
+    for part in changing:
+        part.set_visible(True)
+    return canvas.copy_from_bbox(canvas.figure.bbox)

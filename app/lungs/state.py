@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from app.alarms.conditions import Priority
 from app.alarms.engine import Alarm
-from app.lungs.findings import ABSENT
 from app.lungs.watcher import LungWatcher
 from models.lungs.measures import SIDES
 
@@ -35,6 +34,7 @@ def lung_state(side: str, watcher: LungWatcher, alarms: list[Alarm], doubted: bo
         return LungState("Not assessed", "for air or fluid")
     if doubted or probabilities is None:
         return LungState("Unknown", "findings withheld")
-    if probabilities[own].max() > ABSENT:
-        return LungState("Uncertain", f"possible {'air' if probabilities[own].argmax() == 0 else 'fluid'}")
+    verdicts = zip(("air", "fluid"), watcher.findings.present[own], strict=True)
+    if possible := [name for name, present in verdicts if present is not False]:
+        return LungState("Uncertain", f"possible {' and '.join(possible)}")
     return LungState("No air or fluid", clear=True)

@@ -1,5 +1,6 @@
 """The window round every instrument's view: the source, the alarms, the commands and the status."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -26,14 +27,13 @@ from app.window.breast.view import BreastView
 from app.window.commands import Commands
 from app.window.jobs import Job
 from app.window.lungs.view import LungView
-from app.window.memory import sweeper
 from app.window.replay_bar import ReplayBar
 from app.window.source_bar import SourceBar
 from app.window.speaker import Speaker
 from app.window.status import StatusLine
 from app.window.switchboard import Switchboard
 from app.window.view import View
-from app.window.widgets import button, column, label, row
+from app.window.widgets import button, column, label, later, row
 from drivers.dialect import Request
 from drivers.files.hints import Unstated
 
@@ -51,8 +51,10 @@ class MainWindow(QMainWindow):
         self.view: View | None = None
         self.replay: ReplayBar | None = None
         self._speaker: Speaker | None = None
-        self._switchboard, self._sweeper = Switchboard(self), sweeper(self)
-        self._scale = 0.0
+        self._switchboard = Switchboard(self)
+        # Python collects by the number of objects, and a closed source leaves few, but large ones.
+        self._sweeper = later(self, 1000, gc.collect)
+        self._scale, self._rescaler = 0.0, later(self, 60, self._rescale)
 
         self.sources = SourceBar(self.open)
         self.banner = Banner()
@@ -185,6 +187,12 @@ class MainWindow(QMainWindow):
         return self.session.analysis.alarms.shown() if self.session else []
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
+        if self._scale:
+            self._rescaler.start()  # apart from the new layout's paint, as each takes long
+        else:
+            self._rescale()
+
+    def _rescale(self) -> None:
         scale = max(1, int(8 * min(self.width() / 1280, self.height() / 720) ** 0.85) / 8)
         if scale != self._scale:
             self._scale = scale

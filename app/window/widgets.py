@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import pyqtgraph as pg
-from PyQt6.QtCore import QEvent, Qt
+from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -136,3 +136,12 @@ def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int) -
         else:
             box.addWidget(item, stretch)
     return box
+
+
+def later(parent: QWidget, delay_ms: int, work: Callable[[], object]) -> QTimer:
+    """Does the work once, that long after it was last started."""
+    timer = QTimer(parent)
+    timer.setSingleShot(True)
+    timer.setInterval(delay_ms)
+    timer.timeout.connect(work)
+    return timer

@@ -9,6 +9,7 @@ from models.lungs.resampling import TICK_S
 _SMALLEST_BREATH = 0.25  # of the usual one
 _SMALLEST_SWING = 0.15
 _SMALLEST_MOVEMENT = 0.3
+_RAREST_NOISE = 1.3  # of its usual reach; it takes more than this to end a long stillness
 _CLOSEST_PEAKS_S = 0.4
 _MOVEMENT_WINDOW_S = 3
 
@@ -40,7 +41,8 @@ class BreathDetector:
         floor = max(self._floor, noise)
         threshold = max(floor, _SMALLEST_SWING * self.usual_swing)
         self._recent.append(value)
-        moving = max(self._recent) - min(self._recent) > max(floor, _SMALLEST_MOVEMENT * self.usual_swing)
+        doubt = _RAREST_NOISE * noise if self.still_s > 2 * _MOVEMENT_WINDOW_S else 0
+        moving = max(self._recent) - min(self._recent) > max(floor, doubt, _SMALLEST_MOVEMENT * self.usual_swing)
         self.still_s = min(self.still_s + TICK_S, _MOVEMENT_WINDOW_S) if moving else self.still_s + TICK_S
 
         if not self._peak:

@@ -31,7 +31,7 @@ class Ringnet(Task):
     """For the bedside: trained with gain errors, crosstalk, dead electrodes and belts far from their place."""
 
     outputs = ("conductivity", "permittivity", "findings", "chest", "areas", "lung")
-    batch, default_steps, dropout = 1024, 20_000, 0.1
+    batch, default_steps, dropout = 1024, 11_500, 0.1
     noise_quantiles: tuple[tuple[float, ...], tuple[float, ...]] = ((0, 0.17, 1), (8, 30, 62))  # of the SNR in dB
 
     def __init__(self, data: DataSet, rng: np.random.Generator) -> None:

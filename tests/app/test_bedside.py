@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.lungs.findings import Findings
 from app.lungs.measures import MEASURES
 from app.lungs.state import lung_state
 from drivers.frames import Event
@@ -60,6 +61,16 @@ def test_noise_neither_hides_nor_ends_an_apnoea_behind_a_thick_chest_wall(snr_db
     (alarm,) = analysis.alarms.history
     assert (alarm.name, alarm.start_s, alarm.end_s) == ("apnoea", pytest.approx(40, abs=2.5), None)
     assert analysis.summary()["breaths"] <= 5
+
+
+@pytest.mark.parametrize(
+    ("probability", "area_cm2", "present"),
+    [(0.9, 3, True), (0.9, 0.1, None), (0.7, 3, None), (0.35, 23, True), (0.1, 23, None), (0.35, 3, False)],
+)
+def test_a_finding_is_weighed_against_its_area_in_the_image(probability, area_cm2, present):
+    findings = Findings()
+    findings.add(np.full(4, probability), np.full(4, float(area_cm2)))
+    assert findings.present == [present] * 4
 
 
 def test_monitoring_goes_on_with_two_electrodes_off():
