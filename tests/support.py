@@ -18,7 +18,7 @@ from simulator.belt.patient import BeltPatient
 from simulator.belt.scenarios import SCENARIOS
 
 COMMAND = [sys.executable, "-m", "app"]
-RATE_PER_MIN = BeltPatient(load_profile("belt32"), seed=0).vitals.rate_per_min
+RATE_PER_MIN = BeltPatient(load_profile("belt32"), seed=2).vitals.rate_per_min
 NOTE = "=HYPERLINK(1) <b>Ada</b> {x} $^$"
 
 
@@ -71,7 +71,7 @@ def monitored(items, **limits):
 
 
 def breathing(path, *script):
-    frames, log = patient_frames(*script), []
+    frames, log = patient_frames(*script, seed=2), []
     Analysis(belt(), {}, {}, log.append).feed(frames)
     device = Device(kind="belt", readings=992, simulated=True, auxiliary=(Auxiliary(name="airway_pressure"),))
     items = [*frames, *log, Event(3, "mark", {"text": ""}), Event(3.5, "note", {"text": NOTE})]

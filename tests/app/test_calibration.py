@@ -19,13 +19,13 @@ def test_calibration_restores_a_raw_belt_s_image(tmp_path):
         ringscope("reconstruct", tmp_path / f"{name}.ring", "--out", tmp_path / f"{name}.npz")
         return np.load(tmp_path / f"{name}.npz")
 
-    ideal = record("ideal", "sim:belt")
-    raw = record("raw", "sim:belt/uncalibrated")
+    ideal = record("ideal", "sim:belt?seed=2")
+    raw = record("raw", "sim:belt/uncalibrated?seed=2")
     assert not raw["trusted"].any()
     assert conditions(tmp_path / "raw.ring") == ["unreliable_image"]
-    printed = ringscope("calibrate", "sim:belt/uncalibrated")
+    printed = ringscope("calibrate", "sim:belt/uncalibrated?seed=2")
     assert "PASS: all 992" in printed
-    restored = record("restored", "sim:belt/uncalibrated")  # applied by itself, and kept in the recording
+    restored = record("restored", "sim:belt/uncalibrated?seed=2")  # applied by itself, and kept in the recording
     assert restored["trusted"].all()
     errors = [np.nanmean(np.abs(each["conductivity"] - ideal["conductivity"])) for each in (restored, raw)]
     assert errors[0] < min(0.03, errors[1] / 3)

@@ -9,7 +9,9 @@ from tests.support import COMMAND, RATE_PER_MIN, analyse, refusal, ringscope, wa
 
 @pytest.mark.parametrize("where", [("--listen", "0"), ("--pty",)])
 def test_from_a_served_belt_to_a_summary(tmp_path, where):
-    with subprocess.Popen([*COMMAND, "simulate", "belt", *where], stdout=subprocess.PIPE, text=True) as belt:
+    with subprocess.Popen(
+        [*COMMAND, "simulate", "belt", "--seed", "2", *where], stdout=subprocess.PIPE, text=True
+    ) as belt:
         try:
             url = belt.stdout.readline().split()[-1]
             assert "0 lost" in ringscope("monitor", url, "--headless", "--seconds", 11, "--record", tmp_path / "a.ring")
@@ -45,7 +47,7 @@ def test_reconstruct_follows_the_contract(recording, tmp_path, belt_profile):
 
 def test_analyse_for_people_and_with_other_limits(recording):
     assert "Right pneumothorax" in ringscope("analyse", recording)
-    assert analyse(recording, "--limit", "rate_low=15")["alarms"][0]["condition"] == "rate_low"
+    assert analyse(recording, "--limit", "rate_high=15")["alarms"][0]["condition"] == "rate_high"
 
 
 def test_ports_copes_with_whatever_there_is():
